@@ -1,0 +1,72 @@
+//! Completing an argument of a prompt or resource template as a person types it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// The parameters of `completion/complete`.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+pub struct CompletionRequest {
+    /// What the argument belongs to.
+    #[serde(rename = "ref")]
+    pub reference: Reference,
+    /// The argument being typed.
+    pub argument: CompletionArgument,
+    /// The arguments that are settled.
+    #[serde(default)]
+    pub context: CompletionContext,
+}
+
+/// A prompt or a resource template.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(tag = "type")]
+pub enum Reference {
+    /// A prompt.
+    #[serde(rename = "ref/prompt")]
+    Prompt {
+        /// Its name.
+        name: String,
+    },
+    /// A resource template.
+    #[serde(rename = "ref/resource")]
+    Resource {
+        /// Its URI template.
+        uri: String,
+    },
+}
+
+/// The argument being typed.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+pub struct CompletionArgument {
+    /// Its name.
+    pub name: String,
+    /// What has been typed so far.
+    pub value: String,
+}
+
+/// What else the person has filled in.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+pub struct CompletionContext {
+    /// Values by name.
+    #[serde(default)]
+    pub arguments: BTreeMap<String, String>,
+}
+
+/// Suggestions, best first. Collecting into it keeps the 100 that the protocol allows and counts
+/// the rest.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Completion {
+    values: Vec<String>,
+    total: usize,
+    has_more: bool,
+}
+
+impl FromIterator<String> for Completion {
+    fn from_iter<I: IntoIterator<Item = String>>(suggestions: I) -> Self {
+        let mut suggestions = suggestions.into_iter().fuse();
+        let values: Vec<_> = suggestions.by_ref().take(100).collect();
+        let rest = suggestions.count();
+        Self { total: values.len() + rest, has_more: rest > 0, values }
+    }
+}
