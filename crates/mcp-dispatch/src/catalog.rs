@@ -1,0 +1,120 @@
+//! The tools and prompts on offer.
+
+use std::sync::{Arc, Weak};
+
+use mcp_protocol::{Prompt, PromptResult, RawJson, RpcError, Tool, ToolResult};
+use parking_lot::{Mutex, RwLock};
+use serde::de::DeserializeOwned;
+
+use crate::mirror::{self, MirroredArgument};
+use crate::subscription::{List, Listener};
+use crate::{Context, Outcome};
+
+type Handler<T> = Box<dyn Fn(&RawJson, &Context<'_>) -> Outcome<T> + Send + Sync>;
+
+pub(crate) struct ToolEntry {
+    pub(crate) tool: Tool,
+    pub(crate) mirrored: Vec<MirroredArgument>,
+    pub(crate) handler: Handler<ToolResult>,
+}
+
+pub(crate) struct PromptEntry {
+    pub(crate) prompt: Prompt,
+    pub(crate) handler: Handler<PromptResult>,
+}
+
+/// A server's tools and prompts, listed in the order they were added.
+///
+/// A server that changes them while it runs should call [`crate::Builder::announce_list_changes`].
+pub struct Catalog {
+    pub(crate) tools: RwLock<Vec<Arc<ToolEntry>>>,
+    pub(crate) prompts: RwLock<Vec<Arc<PromptEntry>>>,
+    listeners: Mutex<Vec<Weak<Listener>>>,
+}
+
+impl Catalog {
+    pub(crate) fn new() -> Self {
+        Self { tools: RwLock::default(), prompts: RwLock::default(), listeners: Mutex::default() }
+    }
+
+    /// Adds a tool, in place of any with the same name.
+    ///
+    /// Arguments that don't fit `A` give a tool error that the model can correct. Take a
+    /// [`RawJson`] to read them yourself, or [`serde::de::IgnoredAny`] if there are none.
+    pub fn add_tool<A: DeserializeOwned>(
+        &self,
+        tool: Tool,
+        handler: impl Fn(A, &Context<'_>) -> Outcome<ToolResult> + Send + Sync + 'static,
+    ) {
+        let handler: Handler<_> = Box::new(move |arguments, context| match arguments.parse() {
+            Ok(arguments) => handler(arguments, context),
+            Err(cause) => {
+                Ok(ToolResult::error(format!("Invalid arguments: {:.500}", cause.to_string())))
+            }
+        });
+        let mut tools = self.tools.write();
+        tools.retain(|entry| entry.tool.name != tool.name);
+        tools.push(Arc::new(ToolEntry {
+            mirrored: mirror::arguments_of(&tool.input_schema),
+            tool,
+            handler,
+        }));
+        drop(tools);
+        self.announce(List::Tools);
+    }
+
+    /// Adds a prompt, in place of any with the same name. Arguments that don't fit `A` give -32602.
+    pub fn add_prompt<A: DeserializeOwned>(
+        &self,
+        prompt: Prompt,
+        handler: impl Fn(A, &Context<'_>) -> Outcome<PromptResult> + Send + Sync + 'static,
+    ) {
+        let handler: Handler<_> =
+            Box::new(move |arguments, context| handler(crate::route::parse(arguments)?, context));
+        let mut prompts = self.prompts.write();
+        prompts.retain(|entry| entry.prompt.name != prompt.name);
+        prompts.push(Arc::new(PromptEntry { prompt, handler }));
+        drop(prompts);
+        self.announce(List::Prompts);
+    }
+
+    /// Withdraws a tool. Calls in flight finish.
+    pub fn remove_tool(&self, name: &str) {
+        self.tools.write().retain(|entry| entry.tool.name != name);
+        self.announce(List::Tools);
+    }
+
+    /// Withdraws a prompt.
+    pub fn remove_prompt(&self, name: &str) {
+        self.prompts.write().retain(|entry| entry.prompt.name != name);
+        self.announce(List::Prompts);
+    }
+
+    /// Tells clients that the provider's list of resources has changed.
+    pub fn resources_changed(&self) {
+        self.announce(List::Resources);
+    }
+
+    pub(crate) fn tool(&self, name: &str) -> Result<Arc<ToolEntry>, RpcError> {
+        let found = self.tools.read().iter().find(|entry| entry.tool.name == name).cloned();
+        found.ok_or_else(|| RpcError::invalid_params(format!("Unknown tool: {name:.200}")))
+    }
+
+    pub(crate) fn prompt(&self, name: &str) -> Result<Arc<PromptEntry>, RpcError> {
+        let found = self.prompts.read().iter().find(|entry| entry.prompt.name == name).cloned();
+        found.ok_or_else(|| RpcError::invalid_params(format!("Unknown prompt: {name:.200}")))
+    }
+
+    pub(crate) fn add_listener(&self, listener: &Arc<Listener>) {
+        let mut listeners = self.listeners.lock();
+        if listeners.len() == listeners.capacity() {
+            listeners.retain(|listener| listener.strong_count() > 0);
+        }
+        listeners.push(Arc::downgrade(listener));
+    }
+
+    fn announce(&self, list: List) {
+        let listeners: Vec<_> = self.listeners.lock().iter().filter_map(Weak::upgrade).collect();
+        listeners.iter().for_each(|listener| listener.list_changed(list));
+    }
+}

@@ -1,0 +1,67 @@
+//! Code that runs around every call, such as an audit log or a rate limit.
+
+use std::time::Duration;
+
+use mcp_protocol::{RawJson, RpcError, ToolResult};
+
+use crate::Client;
+
+/// Sees each run of a handler, and each call to one that doesn't exist.
+///
+/// The handshake, pings and the lists of tools and prompts run no handler and are not seen.
+pub trait Hook: Send + Sync + 'static {
+    /// Runs before the handler. An error refuses the call; [`Self::after`] still follows.
+    fn before(&self, _call: &CallInfo<'_>) -> Result<(), RpcError> {
+        Ok(())
+    }
+
+    /// Runs before the reply is sent. An error replaces the reply.
+    fn after(&self, _call: &CallInfo<'_>, _end: &CallEnd<'_>) -> Result<(), RpcError> {
+        Ok(())
+    }
+}
+
+/// What is being called, and by whom. All text in it but `method` and `transport` is the client's.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct CallInfo<'a> {
+    /// Differs for every call in this process.
+    pub serial: u64,
+    /// The protocol method.
+    pub method: &'static str,
+    /// The tool's or prompt's name, or the resource's URI.
+    pub target: Option<&'a str>,
+    /// The arguments as sent.
+    pub arguments: Option<&'a RawJson>,
+    /// The caller.
+    pub client: &'a Client,
+    /// The label of the caller's [`crate::Session`].
+    pub transport: &'a str,
+}
+
+/// How a call ended.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct CallEnd<'a> {
+    /// What came of it.
+    pub status: CallStatus<'a>,
+    /// The client cancelled it, so it gets no reply, whatever the handler did.
+    pub cancelled: bool,
+    /// The time since the request arrived.
+    pub duration: Duration,
+    /// The size of the reply.
+    pub reply_bytes: usize,
+}
+
+/// What came of a call.
+#[derive(Clone, Copy, Debug)]
+pub enum CallStatus<'a> {
+    /// It succeeded.
+    Done,
+    /// The tool ran and reported a failure.
+    ToolFailed(&'a ToolResult),
+    /// It ended in a protocol error.
+    Failed(&'a RpcError),
+    /// The handler asked the client for input.
+    NeedsInput,
+}

@@ -1,0 +1,41 @@
+//! Work that a message has caused, ready to run on any thread.
+
+use std::sync::Arc;
+
+use crate::call::Call;
+use crate::{Outbox, Reply};
+
+/// What [`crate::Dispatcher::accept`] leaves to be done. Dropping it abandons its requests.
+#[must_use = "nothing is answered until the job is run"]
+#[derive(Default)]
+pub struct Job {
+    steps: Vec<Step>,
+}
+
+pub(crate) enum Step {
+    /// The answer is known.
+    Reply(Arc<dyn Outbox>, Reply),
+    /// A handler has to run.
+    Call(Box<Call>),
+}
+
+impl Job {
+    /// Whether no handler has to run, so that the job should skip any limit on work in flight.
+    pub fn is_immediate(&self) -> bool {
+        self.steps.iter().all(|step| matches!(step, Step::Reply(..)))
+    }
+
+    /// Runs the handlers and sends the replies. A handler's panic becomes an error reply.
+    pub fn run(self) {
+        for step in self.steps {
+            match step {
+                Step::Reply(outbox, reply) => outbox.reply(reply),
+                Step::Call(call) => call.run(),
+            }
+        }
+    }
+
+    pub(crate) fn from_steps(steps: impl IntoIterator<Item = Step>) -> Self {
+        Self { steps: steps.into_iter().collect() }
+    }
+}

@@ -1,0 +1,137 @@
+//! The transport's promises, over real pipes.
+
+use std::io::{BufRead, BufReader, Lines, PipeReader, PipeWriter, Write, pipe};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use mcp_dispatch::Dispatcher;
+use mcp_dispatch::protocol::{MessageLimits, Tool, ToolResult};
+use serde::de::IgnoredAny;
+use serde_json::{Value, json};
+use transport_stdio::Limits;
+
+struct Peer {
+    input: Option<PipeWriter>,
+    output: Lines<BufReader<PipeReader>>,
+    server: JoinHandle<std::io::Result<()>>,
+    hanging: Arc<AtomicUsize>,
+}
+
+/// Serves `hang`, which runs until it is cancelled, and `big`, which overfills a pipe.
+fn start(limits: Limits) -> Peer {
+    let hanging = Arc::new(AtomicUsize::new(0));
+    let count = hanging.clone();
+    let tool = |name| Tool::new(name, "", json!({ "type": "object" }));
+    let dispatcher = Dispatcher::builder("test", "0")
+        .tool(tool("hang"), move |_: IgnoredAny, context| {
+            count.fetch_add(1, SeqCst);
+            while !context.is_cancelled() {
+                thread::sleep(Duration::from_millis(1));
+            }
+            count.fetch_sub(1, SeqCst);
+            Ok(ToolResult::text("stopped"))
+        })
+        .tool(tool("big"), |_: IgnoredAny, _| Ok(ToolResult::text("x".repeat(100_000))))
+        .build();
+    let ((requests, input), (output, replies)) = (pipe().unwrap(), pipe().unwrap());
+    let server =
+        thread::spawn(move || transport_stdio::serve_io(&dispatcher, requests, replies, limits));
+    Peer { input: Some(input), output: BufReader::new(output).lines(), server, hanging }
+}
+
+impl Peer {
+    fn send(&mut self, line: impl AsRef<[u8]>) {
+        self.input.as_ref().unwrap().write_all(&[line.as_ref(), b"\n"].concat()).unwrap();
+    }
+
+    fn call(&mut self, id: usize, tool: &str) {
+        self.send(json!({ "jsonrpc": "2.0", "id": id, "method": "tools/call", "params": { "name": tool } }).to_string());
+    }
+
+    fn cancel(&mut self, id: usize) {
+        self.send(json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": { "requestId": id } }).to_string());
+    }
+
+    fn next(&mut self) -> Value {
+        serde_json::from_str(&self.output.next().unwrap().unwrap()).unwrap()
+    }
+
+    fn ping(&mut self) {
+        self.send("{\"jsonrpc\":\"2.0\",\"id\":\"p\",\"method\":\"ping\"}\r");
+        assert_eq!(self.next(), json!({ "jsonrpc": "2.0", "id": "p", "result": {} }));
+    }
+
+    fn finish(mut self) -> Vec<Value> {
+        self.input = None;
+        let rest = self.output.map(|line| serde_json::from_str(&line.unwrap()).unwrap()).collect();
+        self.server.join().unwrap().unwrap();
+        rest
+    }
+}
+
+#[test]
+fn a_slow_call_holds_up_nothing_and_gets_no_reply_once_cancelled() {
+    let mut peer = start(Limits::default());
+    peer.call(1, "hang");
+    peer.ping();
+    peer.call(2, "big");
+    assert_eq!(peer.next()["id"], 2);
+    peer.cancel(1);
+    assert_eq!(peer.finish(), Vec::<Value>::new());
+}
+
+#[test]
+fn calls_past_the_limit_wait_while_pings_and_cancellations_pass() {
+    let mut peer = start(Limits { running_calls: 2, ..Limits::default() });
+    (0..10).for_each(|id| peer.call(id, "hang"));
+    peer.call(10, "big");
+    peer.ping();
+    while peer.hanging.load(SeqCst) < 2 {
+        thread::yield_now();
+    }
+    peer.ping();
+    assert_eq!(peer.hanging.load(SeqCst), 2);
+    (0..10).for_each(|id| peer.cancel(id));
+    assert_eq!(peer.next()["id"], 10);
+}
+
+#[test]
+fn everything_received_is_answered_whole_after_the_end_of_input() {
+    for limits in
+        [Limits::default(), Limits { request_bytes: 0, reply_bytes: 0, ..Limits::default() }]
+    {
+        let mut peer = start(limits);
+        (0..40).for_each(|id| peer.call(id, "big"));
+        let mut ids: Vec<_> =
+            peer.finish().iter().map(|reply| reply["id"].as_u64().unwrap()).collect();
+        ids.sort();
+        assert_eq!(ids, Vec::from_iter(0..40));
+    }
+}
+
+#[test]
+fn bad_lines_get_an_error_and_the_server_goes_on() {
+    let mut peer = start(Limits {
+        message: MessageLimits { bytes: 100, ..Default::default() },
+        ..Limits::default()
+    });
+    for (line, code) in
+        [(&b"hello"[..], -32700), (b"\xff\xfe", -32700), (&[b'x'; 5000], -32600), (b"{}", -32600)]
+    {
+        peer.send(line);
+        assert_eq!(peer.next()["error"]["code"], code);
+        peer.send(" \r");
+        peer.ping();
+    }
+}
+
+#[test]
+fn a_client_that_stops_listening_ends_the_server() {
+    let mut peer = start(Limits::default());
+    peer.call(1, "hang");
+    peer.call(2, "big");
+    drop(peer.output);
+    peer.server.join().unwrap().unwrap();
+}
