@@ -1,0 +1,248 @@
+//! A directory that has been read, and its entries.
+
+use std::io;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::name::join;
+use crate::resolve::Resolved;
+use crate::root::Root;
+use crate::spelling::MAX_PATH_BYTES;
+use crate::{Error, File, Kind, Metadata, Result, Sandbox, sys};
+
+/// Directories further than this below where a walk began hold no handle of their own.
+const OPEN_DEPTH: usize = 24;
+
+/// The names in a directory at the time it was read, and a handle to open them by.
+#[derive(Debug)]
+pub struct Directory {
+    pub(crate) place: Place,
+    path: String,
+    respelled: bool,
+    /// Every name, end to end: one allocation rather than one per entry.
+    names: String,
+    entries: Vec<(Range<usize>, Kind)>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Place {
+    /// The list of folders.
+    Folders(Sandbox),
+    Inside(Handle),
+}
+
+#[derive(Debug)]
+pub(crate) struct Handle {
+    pub(crate) root: Arc<Root>,
+    /// The directory itself, or its ancestor at [`OPEN_DEPTH`].
+    open: Arc<sys::Dir>,
+    /// The names from `open` to the directory.
+    below: Vec<String>,
+    depth: usize,
+}
+
+impl Handle {
+    pub(crate) fn with<T>(&self, action: impl FnOnce(&sys::Dir) -> T) -> io::Result<T> {
+        let mut reopened: Option<sys::Dir> = None;
+        for name in &self.below {
+            reopened = Some(reopened.as_ref().unwrap_or(&self.open).enter(name)?);
+        }
+        Ok(action(reopened.as_ref().unwrap_or(&self.open)))
+    }
+}
+
+impl Directory {
+    pub(crate) fn open(resolved: &Resolved) -> Result<Self> {
+        let directory = Self::read(
+            &resolved.root,
+            resolved.parent.open_dir(resolved.name()),
+            resolved.shown(),
+            None,
+        )?;
+        Ok(Self { respelled: resolved.respelled, ..directory })
+    }
+
+    pub(crate) fn of_folders(sandbox: &Sandbox) -> Self {
+        let mut directory = Self::empty(Place::Folders(sandbox.clone()), String::new());
+        for root in sandbox.roots.iter().filter(|root| root.policy.may_list("")) {
+            directory.push(&root.location().name, Kind::Directory);
+        }
+        directory
+    }
+
+    /// The parent of `resolved`, as if it held nothing else.
+    pub(crate) fn around(resolved: &Resolved, kind: Kind) -> Self {
+        let handle = Handle {
+            root: resolved.root.clone(),
+            open: resolved.parent.clone(),
+            below: Vec::new(),
+            depth: 0,
+        };
+        let parent = resolved.path.rsplit_once('/').map_or("", |(parent, _)| parent);
+        let mut directory = Self::empty(Place::Inside(handle), resolved.root.shown(parent));
+        directory.push(resolved.name(), kind);
+        directory
+    }
+
+    /// Where it really is, after links. Empty for the top.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// Whether a name in the requested path was taken for one that looks the same.
+    pub fn was_respelled(&self) -> bool {
+        self.respelled
+    }
+
+    /// The entries that the rules let be seen, in no particular order.
+    pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
+        (0..self.entries.len()).map(|index| self.entry(index)).filter(|entry| match &self.place {
+            Place::Folders(_) => true,
+            Place::Inside(Handle { root, .. }) => {
+                root.policy.shows(root.relative(&entry.path), entry.kind == Kind::Directory)
+            }
+        })
+    }
+
+    /// The entry at `index`, which must have come from [`Self::entries`].
+    pub(crate) fn entry(&self, index: usize) -> Entry<'_> {
+        let (name, kind) = self.entries[index].clone();
+        let name = &self.names[name];
+        Entry { directory: self, index, name, kind, path: join(&self.path, name) }
+    }
+
+    pub(crate) fn has_file(&self, name: &str) -> bool {
+        self.entries.iter().any(|(range, kind)| {
+            range.len() == name.len() && self.names[range.clone()] == *name && *kind == Kind::File
+        })
+    }
+
+    fn read(
+        root: &Arc<Root>,
+        opened: io::Result<sys::Dir>,
+        path: String,
+        parent: Option<(&Handle, &str)>,
+    ) -> Result<Self> {
+        let opened = Arc::new(opened.map_err(|cause| Error::io(&path, &cause))?);
+        let (open, below, depth) = match parent {
+            Some((parent, name)) if parent.depth >= OPEN_DEPTH => (
+                parent.open.clone(),
+                [&parent.below[..], &[name.to_owned()]].concat(),
+                parent.depth,
+            ),
+            _ => (opened.clone(), Vec::new(), parent.map_or(0, |(parent, _)| parent.depth + 1)),
+        };
+        let mut directory =
+            Self::empty(Place::Inside(Handle { root: root.clone(), open, below, depth }), path);
+        match opened.list(&mut |name, kind| directory.push(name, kind)) {
+            Ok(()) => Ok(directory),
+            Err(cause) => Err(Error::io(&directory.path, &cause)),
+        }
+    }
+
+    fn empty(place: Place, path: String) -> Self {
+        Self {
+            place,
+            path,
+            respelled: false,
+            names: String::with_capacity(512),
+            entries: Vec::with_capacity(32),
+        }
+    }
+
+    fn push(&mut self, name: &str, kind: Kind) {
+        self.entries.push((self.names.len()..self.names.len() + name.len(), kind));
+        self.names.push_str(name);
+    }
+}
+
+/// One name in a [`Directory`]. Nothing done through it follows a link.
+#[derive(Clone, Debug)]
+pub struct Entry<'a> {
+    directory: &'a Directory,
+    pub(crate) index: usize,
+    name: &'a str,
+    kind: Kind,
+    path: String,
+}
+
+impl<'a> Entry<'a> {
+    /// Its name.
+    pub fn name(&self) -> &'a str {
+        self.name
+    }
+
+    /// Its whole path.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// What it was when the directory was read.
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// Whether its name starts with a dot. A served folder is never hidden.
+    pub fn is_hidden(&self) -> bool {
+        self.name.starts_with('.') && matches!(self.directory.place, Place::Inside(_))
+    }
+
+    /// Its metadata as of now.
+    pub fn metadata(&self) -> Result<Metadata> {
+        let metadata = match &self.directory.place {
+            Place::Folders(sandbox) => self.folder(sandbox)?.handle()?.own_metadata(),
+            Place::Inside(handle) => handle.with(|parent| parent.metadata(self.name)).flatten(),
+        };
+        metadata.map_err(|cause| Error::io(&self.path, &cause))
+    }
+
+    /// Whether the rules let its contents be read.
+    pub fn may_read(&self) -> bool {
+        match &self.directory.place {
+            Place::Folders(_) => false,
+            Place::Inside(Handle { root, .. }) => {
+                // An entry is one that may be seen, so only the rules on contents are left to ask.
+                self.kind == Kind::File
+                    && root
+                        .policy
+                        .content_scopes
+                        .iter()
+                        .all(|scope| scope.covers(root.relative(&self.path)))
+            }
+        }
+    }
+
+    /// Opens it for reading, if it is a regular file.
+    pub fn open(&self) -> Result<File> {
+        match &self.directory.place {
+            Place::Inside(handle) if self.may_read() => handle
+                .with(|parent| File::open(parent, self.name, self.path.clone(), false))
+                .map_err(|cause| Error::io(&self.path, &cause))?,
+            _ if self.kind == Kind::File => Err(Error::denied(&self.path)),
+            _ => Err(crate::file::not_a_file(&self.path, self.kind)),
+        }
+    }
+
+    /// Reads it, if it is a directory.
+    pub fn list(&self) -> Result<Directory> {
+        if self.path.len() > MAX_PATH_BYTES {
+            return Err(Error::invalid(format!(
+                "the path leads deeper than {MAX_PATH_BYTES} bytes"
+            )));
+        }
+        match &self.directory.place {
+            Place::Folders(sandbox) => {
+                let root = self.folder(sandbox)?;
+                Directory::read(root, root.handle()?.open_dir("."), self.path.clone(), None)
+            }
+            Place::Inside(handle) => {
+                let opened = handle.with(|parent| parent.open_dir(self.name)).flatten();
+                Directory::read(&handle.root, opened, self.path.clone(), Some((handle, self.name)))
+            }
+        }
+    }
+
+    fn folder<'s>(&self, sandbox: &'s Sandbox) -> Result<&'s Arc<Root>> {
+        sandbox.root_of(&self.path).map(|(root, _)| root).ok_or_else(|| Error::denied(&self.path))
+    }
+}

@@ -1,0 +1,91 @@
+//! Errors with a kind.
+
+use std::io;
+
+/// The result of a sandbox operation.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong, for a program to act on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// Nothing has that path.
+    NotFound,
+    /// The path leads out of the folders.
+    OutsideRoot,
+    /// A rule or the operating system refuses the path. Whether it exists is not revealed.
+    Denied,
+    /// The path may be read but not changed.
+    ReadOnly,
+    /// A path, glob, folder or other argument can't be used as given.
+    InvalidArgument,
+    /// A regular file was needed.
+    NotAFile,
+    /// A directory was needed.
+    NotADirectory,
+    /// Something is in the way.
+    AlreadyExists,
+    /// Another program changed the path meanwhile.
+    Changed,
+    /// The operating system reported some other failure.
+    Io,
+}
+
+/// A refusal or failure. Its message is one line that says what happened and what to try.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+}
+
+impl Error {
+    /// An error of this kind, for crates that build on the sandbox.
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into() }
+    }
+
+    /// The operating system's `cause`, met at `path`.
+    pub fn io(path: &str, cause: &io::Error) -> Self {
+        let kind = match cause.kind() {
+            _ if crate::sys::met_link(cause) => {
+                return Self::new(
+                    ErrorKind::Changed,
+                    format!("{} changed while it was being opened; try again", shown(path)),
+                );
+            }
+            io::ErrorKind::NotFound => ErrorKind::NotFound,
+            io::ErrorKind::PermissionDenied => ErrorKind::Denied,
+            io::ErrorKind::ReadOnlyFilesystem => ErrorKind::ReadOnly,
+            io::ErrorKind::AlreadyExists | io::ErrorKind::DirectoryNotEmpty => {
+                ErrorKind::AlreadyExists
+            }
+            io::ErrorKind::NotADirectory => ErrorKind::NotADirectory,
+            io::ErrorKind::IsADirectory => ErrorKind::NotAFile,
+            io::ErrorKind::InvalidFilename => ErrorKind::InvalidArgument,
+            _ => ErrorKind::Io,
+        };
+        Self::new(kind, format!("{}: {cause}", shown(path)))
+    }
+
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::InvalidArgument, message)
+    }
+
+    pub(crate) fn denied(path: &str) -> Self {
+        Self::new(
+            ErrorKind::Denied,
+            format!("{} is off limits under this server's rules", shown(path)),
+        )
+    }
+}
+
+/// The top folder's path is empty, which a sentence can't hold.
+pub(crate) fn shown(path: &str) -> &str {
+    if path.is_empty() { "." } else { path }
+}

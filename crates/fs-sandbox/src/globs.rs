@@ -1,0 +1,158 @@
+//! Globs as `.gitignore` reads them, for rules and for searches.
+
+use regex_automata::meta::Regex;
+
+use crate::{Error, Result};
+
+/// A set of globs over relative paths. One without a slash matches a name at any depth; one with
+/// a slash starts at the top. `*` and `?` stay within a name, and `**` crosses names.
+///
+/// ```
+/// let globs = fs_sandbox::Globs::new(["*.md", "src/gen"])?;
+/// assert!(globs.matches("docs/a.md"));
+/// assert!(globs.covers("src/gen/a.rs") && !globs.covers("lib/src/gen"));
+/// # Ok::<(), fs_sandbox::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Globs {
+    everything: bool,
+    /// Some glob can match at any depth.
+    floats: bool,
+    whole: Option<Regex>,
+    with_contents: Option<Regex>,
+    /// The directories that anchored globs pass through.
+    ancestors: Option<Regex>,
+}
+
+impl Globs {
+    /// Compiles `patterns`, or says what is wrong with the first bad one.
+    pub fn new<S: AsRef<str>>(patterns: impl IntoIterator<Item = S>) -> Result<Self> {
+        let mut globs = Self::default();
+        let (mut whole, mut ancestors) = (Vec::new(), Vec::new());
+        for pattern in patterns {
+            let pattern = pattern.as_ref();
+            let names: Vec<_> =
+                pattern.split('/').filter(|name| !matches!(*name, "" | ".")).collect();
+            if names.iter().all(|name| *name == "**") {
+                globs.everything = true;
+                continue;
+            }
+            let start = if is_anchored(pattern) { "" } else { "**/" };
+            globs.floats |= !is_anchored(pattern) || names[0] == "**";
+            let glob = format!("{start}{}", names.join("/"));
+            whole.push(to_regex(&glob).map_err(|why| {
+                Error::invalid(format!("{pattern:?} is not a valid glob: {why}"))
+            })?);
+            // Web frameworks name folders `[id]`, and whoever writes that means the folder too.
+            let literal = glob.contains('[').then(|| glob.replace('[', "\\[").replace(']', "\\]"));
+            whole.extend(literal.iter().flat_map(|literal| to_regex(literal)));
+
+            for glob in [glob].iter().chain(&literal).filter(|glob| !glob.starts_with("**/")) {
+                for (slash, _) in glob.match_indices('/') {
+                    // A slash inside braces leaves no glob before it, and so no way to prune.
+                    to_regex(&glob[..slash])
+                        .map_or_else(|_| globs.floats = true, |regex| ancestors.push(regex));
+                }
+            }
+        }
+        globs.whole = compile(&whole, "$")?;
+        globs.with_contents = compile(&whole, "(?:$|/)")?;
+        globs.ancestors = compile(&ancestors, "$")?;
+        Ok(globs)
+    }
+
+    /// Whether there are no globs.
+    pub fn is_empty(&self) -> bool {
+        !self.everything && self.whole.is_none()
+    }
+
+    /// Whether a glob matches `path` itself.
+    pub fn matches(&self, path: &str) -> bool {
+        self.everything || is_match(&self.whole, path)
+    }
+
+    /// Whether a glob matches `path` or a directory that holds it.
+    pub fn covers(&self, path: &str) -> bool {
+        self.everything || is_match(&self.with_contents, path)
+    }
+
+    /// Whether anything in the directory `path` could be covered.
+    pub fn reaches_into(&self, path: &str) -> bool {
+        self.floats || self.covers(path) || self.passes_through(path)
+    }
+
+    /// Whether an anchored glob spells out the directory `path` on its way.
+    pub fn passes_through(&self, path: &str) -> bool {
+        if path.is_empty() { !self.is_empty() } else { is_match(&self.ancestors, path) }
+    }
+}
+
+/// Whether `pattern` starts at the top: it has a slash other than at its end.
+pub(crate) fn is_anchored(pattern: &str) -> bool {
+    pattern.trim_end_matches('/').contains('/')
+}
+
+/// The regular expression for `glob`, without its closing `$`.
+fn to_regex(glob: &str) -> Result<String, String> {
+    let in_class = |part: &str| part.split_once(']').is_some_and(|(class, _)| !class.is_ascii());
+    let parsed = globset::GlobBuilder::new(glob)
+        .literal_separator(true)
+        .backslash_escape(true)
+        .empty_alternates(true)
+        .build();
+    let regex = parsed.map_err(|error| error.kind().to_string())?.regex().to_owned();
+    if glob.replace("\\[", "").split('[').skip(1).any(in_class) {
+        return Err(
+            "brackets hold ASCII only; write alternatives as {é,è}, and a bracket itself as [[]"
+                .into(),
+        );
+    }
+    // `globset` works on bytes, so its `?` would match only a part of `é`.
+    Ok(regex.strip_suffix('$').unwrap_or(&regex).replace("[^/]", "(?u:[^/])"))
+}
+
+fn compile(regexes: &[String], ending: &str) -> Result<Option<Regex>> {
+    if regexes.is_empty() {
+        return Ok(None);
+    }
+    let regexes: Vec<_> = regexes.iter().map(|regex| format!("{regex}{ending}")).collect();
+    let built = Regex::builder()
+        .syntax(regex_automata::util::syntax::Config::new().utf8(false))
+        .configure(Regex::config().utf8_empty(false).dfa(false).onepass(false))
+        .build_many(&regexes);
+    built.map(Some).map_err(|_| Error::invalid("the globs are too many or too long"))
+}
+
+fn is_match(regex: &Option<Regex>, path: &str) -> bool {
+    regex.as_ref().is_some_and(|regex| regex.is_match(path))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn globs_follow_gitignore() {
+        for (glob, path, covered) in [
+            ("a", "x/a/y", true),
+            ("a/", "x/a/y", true),
+            ("a", "xa", false),
+            ("/a", "x/a", false),
+            ("./a", "x/a", false),
+            ("a/*.rs", "a/b/c.rs", false),
+            ("a/**/*.rs", "a/c.rs", true),
+            ("a/**", "a", false),
+            ("caf?", "café", true),
+            ("app/[id]/*", "app/[id]/page", true),
+            ("{a/b,c}/d", "a/b/d", true),
+        ] {
+            let globs = Globs::new([glob]).unwrap();
+            assert_eq!(globs.covers(path), covered, "{glob} on {path}");
+            assert!(
+                !covered
+                    || path.match_indices('/').all(|(slash, _)| globs.reaches_into(&path[..slash]))
+            );
+        }
+        assert!(!Globs::new(["a/b/*"]).unwrap().reaches_into("a/c"));
+    }
+}

@@ -1,0 +1,60 @@
+//! Confines file access to chosen folders, by directory handle and under allow and deny rules.
+//!
+//! ```
+//! use fs_sandbox::{ErrorKind, Folder, Sandbox};
+//!
+//! let sandbox = Sandbox::builder().folder(Folder::new(env!("CARGO_MANIFEST_DIR"))).deny("tests").build()?;
+//!
+//! let manifest = std::io::read_to_string(sandbox.open("src/../Cargo.toml")?)?;
+//! assert!(manifest.contains("fs-sandbox"));
+//!
+//! let refusal = |path| sandbox.open(path).unwrap_err().kind();
+//! assert_eq!(refusal("../anything"), ErrorKind::OutsideRoot);
+//! assert_eq!(refusal("tests/anything"), ErrorKind::Denied);
+//! assert_eq!(refusal(".env"), ErrorKind::Denied);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Holding a [`Sandbox`] is the permission. No path is ever checked and then opened by name: each
+//! name is opened relative to its parent's handle, without following links, and the rules are
+//! applied to every name on the way.
+//!
+//! # Paths
+//!
+//! Paths are strings with `/`, relative to the folder, or starting with the folder's name if there
+//! are several. Absolute paths, `~/` and `file://` URIs are accepted if they lead inside. Control
+//! characters and bytes that aren't UTF-8 appear as `\xHH` (`?xHH` on Windows), and are accepted so.
+
+mod builder;
+mod directory;
+mod error;
+mod file;
+mod folder;
+mod globs;
+mod ignores;
+mod metadata;
+mod name;
+mod policy;
+mod resolve;
+mod root;
+mod rule;
+mod sandbox;
+mod secrets;
+mod spelling;
+mod suggest;
+mod sys;
+mod walk;
+mod windows_names;
+
+pub use builder::Builder;
+pub use directory::{Directory, Entry};
+pub use error::{Error, ErrorKind, Result};
+pub use file::File;
+pub use folder::Folder;
+pub use globs::Globs;
+pub use ignores::Ignores;
+pub use metadata::{FileId, Kind, Metadata};
+pub use name::{escape, fold};
+pub use sandbox::{FolderStatus, Info, Sandbox};
+pub use spelling::expand_home;
+pub use walk::{Event, Reach, Skip, Visitor, Walk, WalkEnd};

@@ -1,0 +1,45 @@
+//! What a file system says about an entry.
+
+use std::time::SystemTime;
+
+/// What an entry is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// A regular file.
+    File,
+    /// A directory.
+    Directory,
+    /// A symbolic link, or a junction on Windows.
+    Link,
+    /// A pipe, socket or device, which is never opened.
+    Special,
+}
+
+/// Tells one file from another for as long as both exist.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FileId {
+    /// The file system.
+    pub device: u64,
+    /// The file within it.
+    pub inode: u64,
+}
+
+/// An entry's kind, size and times.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Metadata {
+    /// What it is.
+    pub kind: Kind,
+    /// Its length in bytes.
+    pub size: u64,
+    /// When its contents last changed, or whatever a program set that to.
+    pub modified: SystemTime,
+    /// When anything about it last changed, which programs can't set. Unknown on Windows.
+    pub changed: Option<SystemTime>,
+    /// Its identity.
+    pub id: FileId,
+    /// Its Unix permission bits. On Windows, `0o444` if it is read-only and `0o666` if not.
+    pub mode: u32,
+    /// How many names it has.
+    pub links: u64,
+}

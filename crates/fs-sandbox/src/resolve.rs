@@ -1,0 +1,334 @@
+//! The one way from a path to a handle.
+//!
+//! Each name is opened relative to its parent's handle, and the operating system is never asked to
+//! follow a link or `..`. So whatever another program renames meanwhile, the handle reached lies at
+//! the names that the policy was asked about.
+
+use std::io;
+use std::sync::Arc;
+
+use crate::error::shown;
+use crate::name::{self, join};
+use crate::root::Root;
+use crate::spelling::{MAX_PATH_BYTES, Spelling};
+use crate::{Error, ErrorKind, Kind, Metadata, Result, Sandbox, sys, windows_names};
+
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
+
+/// Handles further up than this are closed, and reopened if `..` returns to them.
+const OPEN_ANCESTORS: usize = 16;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Intent {
+    /// Follow every link, and take a name that only looks the same if the exact one is missing.
+    Read,
+}
+
+/// Where a path leads.
+pub(crate) struct Resolved {
+    pub(crate) root: Arc<Root>,
+    /// The deepest directory on the way that exists.
+    pub(crate) parent: Arc<sys::Dir>,
+    /// The names from `parent` to the target: none for a folder itself, several if parents are missing.
+    pub(crate) rest: Vec<String>,
+    /// The target, relative to the folder and free of links.
+    pub(crate) path: String,
+    /// Absent if the target doesn't exist.
+    pub(crate) metadata: Option<Metadata>,
+    /// A name was taken for one that looks the same.
+    pub(crate) respelled: bool,
+}
+
+impl Resolved {
+    pub(crate) fn shown(&self) -> String {
+        self.root.shown(&self.path)
+    }
+
+    /// The target's name in `parent`.
+    pub(crate) fn name(&self) -> &str {
+        self.rest.first().map_or(".", String::as_str)
+    }
+
+    pub(crate) fn is_directory(&self) -> bool {
+        self.metadata.is_some_and(|metadata| metadata.kind == Kind::Directory)
+    }
+}
+
+/// Resolves `path`. `None` stands for the list of folders, which is above them all.
+pub(crate) fn resolve(sandbox: &Sandbox, path: &str, intent: Intent) -> Result<Option<Resolved>> {
+    let (root, names) = match Spelling::parse(path)? {
+        Spelling::Absolute(names) => locate(sandbox, &names, path)?,
+        Spelling::Relative(names) if !sandbox.named => (sandbox.roots[0].clone(), names),
+        Spelling::Relative(names) => {
+            let Some((first, rest)) = names.split_first() else { return Ok(None) };
+            let root = sandbox
+                .roots
+                .iter()
+                .find(|root| name::fold(&root.location().name) == name::fold(first));
+            (root.ok_or_else(|| no_such_folder(sandbox, first, path))?.clone(), rest.to_vec())
+        }
+    };
+    let pending = names.into_iter().rev().collect();
+    let resolver = Resolver {
+        sandbox,
+        requested: path,
+        intent,
+        root,
+        pending,
+        stack: Vec::new(),
+        path: String::new(),
+        top: None,
+        links: 0,
+        respelled: false,
+    };
+    resolver.run().map(Some)
+}
+
+struct Resolver<'a> {
+    sandbox: &'a Sandbox,
+    requested: &'a str,
+    intent: Intent,
+    root: Arc<Root>,
+    top: Option<Arc<sys::Dir>>,
+    /// The names still to take, last first.
+    pending: Vec<String>,
+    /// The directories entered below the folder.
+    stack: Vec<(String, Option<Arc<sys::Dir>>)>,
+    /// The names on the stack, joined.
+    path: String,
+    links: usize,
+    respelled: bool,
+}
+
+impl Resolver<'_> {
+    fn run(mut self) -> Result<Resolved> {
+        loop {
+            // A path that ends at a directory already entered steps back, to take it as its target.
+            let Some(name) = self.pending.pop().or_else(|| self.leave()) else {
+                let metadata =
+                    self.current()?.own_metadata().map_err(|cause| self.io("", &cause))?;
+                return self.finish(Vec::new(), Some(metadata));
+            };
+            if name == ".." {
+                if self.leave().is_none() {
+                    self.climb_out()?;
+                }
+                continue;
+            }
+            self.admit(&self.path, &name)?;
+            let directory = self.current()?;
+            let name = match directory.real_name(&name) {
+                Some(real) => self.admit(&self.path, &real).map(|()| real)?,
+                None => name,
+            };
+            // Most names on the way are directories, and trying that first saves a system call each.
+            if !self.pending.is_empty()
+                && let Ok(child) = directory.enter(&name)
+            {
+                self.enter(name, child);
+                continue;
+            }
+            match directory.metadata(&name) {
+                Ok(metadata) if metadata.kind == Kind::Link => self.follow(&directory, &name)?,
+                Ok(metadata) if self.pending.is_empty() => {
+                    return self.finish(vec![name], Some(metadata));
+                }
+                Ok(metadata) if metadata.kind == Kind::Directory => {
+                    let child = directory.enter(&name).map_err(|cause| self.io(&name, &cause))?;
+                    self.enter(name, child);
+                }
+                Ok(_) if self.root.policy.rights(&join(&self.path, &name)).see => {
+                    let path = self.root.shown(&join(&self.path, &name));
+                    return Err(Error::new(
+                        ErrorKind::NotADirectory,
+                        format!("{path} is a file, so nothing lies under it"),
+                    ));
+                }
+                Ok(_) => return self.missing(name),
+                Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+                    return Err(self.io(&name, &cause));
+                }
+                Err(_) => match self.look_alike(&directory, &name) {
+                    Some(real) => {
+                        self.respelled = true;
+                        self.pending.push(real);
+                    }
+                    None => return self.missing(name),
+                },
+            }
+        }
+    }
+
+    /// Applies the rules to a name before the file system is asked, so a refusal reveals nothing.
+    fn admit(&self, parent: &str, name: &str) -> Result<()> {
+        if let (true, Some(why)) = (cfg!(windows), windows_names::objection(name)) {
+            return Err(Error::invalid(format!("{name} can't be used: {why}")));
+        }
+        let path = join(parent, name);
+        if path.len() > MAX_PATH_BYTES {
+            return Err(Error::invalid(format!(
+                "the path leads deeper than {MAX_PATH_BYTES} bytes"
+            )));
+        }
+        if self.root.policy.may_pass(&path) {
+            Ok(())
+        } else {
+            Err(Error::denied(&one_line(self.requested)))
+        }
+    }
+
+    fn enter(&mut self, name: String, handle: sys::Dir) {
+        self.path = join(&self.path, &name);
+        self.stack.push((name, Some(Arc::new(handle))));
+        if let Some(distant) = self.stack.len().checked_sub(OPEN_ANCESTORS + 1) {
+            self.stack[distant].1 = None;
+        }
+    }
+
+    fn leave(&mut self) -> Option<String> {
+        let (name, _) = self.stack.pop()?;
+        self.path.truncate(self.path.len().saturating_sub(name.len() + 1));
+        Some(name)
+    }
+
+    /// The handle of the directory that `path` names.
+    fn current(&mut self) -> Result<Arc<sys::Dir>> {
+        if let Some((_, Some(handle))) = self.stack.last() {
+            return Ok(handle.clone());
+        }
+        let top = match &self.top {
+            Some(top) => top.clone(),
+            None => self.top.insert(self.root.handle()?).clone(),
+        };
+        if self.stack.is_empty() {
+            return Ok(top);
+        }
+        self.path.clear();
+        for (name, _) in std::mem::take(&mut self.stack) {
+            let child = self.current()?.enter(&name).map_err(|cause| self.io(&name, &cause))?;
+            self.enter(name, child);
+        }
+        self.current()
+    }
+
+    fn follow(&mut self, directory: &sys::Dir, name: &str) -> Result<()> {
+        self.links += 1;
+        if self.links > MAX_LINKS {
+            return Err(Error::new(
+                ErrorKind::Io,
+                format!("{} leads through a loop of links", one_line(self.requested)),
+            ));
+        }
+        match Spelling::of_path(&directory.read_link(name).map_err(|cause| self.io(name, &cause))?)
+        {
+            Spelling::Relative(names) => self.pending.extend(names.into_iter().rev()),
+            Spelling::Absolute(names) => self.jump(names)?,
+        }
+        Ok(())
+    }
+
+    /// Takes `..` from the top of a folder. The folder's real path has no links, so this is a matter
+    /// of names alone, and it is allowed only if they lead straight back into a served folder.
+    fn climb_out(&mut self) -> Result<()> {
+        let mut names = self.root.location().names.clone();
+        names.pop();
+        while self.pending.pop_if(|name| name == "..").is_some() {
+            names.pop();
+        }
+        self.jump(names)
+    }
+
+    /// Continues with the pending names from the absolute path `names`.
+    fn jump(&mut self, mut names: Vec<String>) -> Result<()> {
+        names.extend(self.pending.drain(..).rev());
+        let (root, inside) = locate(self.sandbox, &names, self.requested)?;
+        self.pending.extend(inside.into_iter().rev());
+        (self.root, self.top) = (root, None);
+        self.stack.clear();
+        self.path.clear();
+        Ok(())
+    }
+
+    /// The one visible entry that looks like `name`.
+    fn look_alike(&self, directory: &sys::Dir, name: &str) -> Option<String> {
+        if self.intent != Intent::Read || name.is_ascii() && !name.contains(' ') {
+            return None;
+        }
+        let mut alike = Vec::new();
+        let mut consider = |other: &str, kind| {
+            if name::look_alike(name, other)
+                && self.root.policy.shows(&join(&self.path, other), kind == Kind::Directory)
+            {
+                alike.push(other.to_owned());
+            }
+        };
+        directory.open_dir(".").and_then(|listable| listable.list(&mut consider)).ok()?;
+        alike.pop().filter(|other| alike.is_empty() && other != name)
+    }
+
+    fn missing(mut self, name: String) -> Result<Resolved> {
+        let mut rest = vec![name];
+        while let Some(name) = self.pending.pop() {
+            if name == ".." {
+                rest.pop();
+                if rest.is_empty() {
+                    return self.run();
+                }
+            } else {
+                self.admit(&join(&self.path, &rest.join("/")), &name)?;
+                rest.push(name);
+            }
+        }
+        self.finish(rest, None)
+    }
+
+    fn finish(mut self, rest: Vec<String>, metadata: Option<Metadata>) -> Result<Resolved> {
+        let parent = self.current()?;
+        let path = join(&self.path, &rest.join("/"));
+        Ok(Resolved { root: self.root, parent, rest, path, metadata, respelled: self.respelled })
+    }
+
+    fn io(&self, name: &str, cause: &io::Error) -> Error {
+        Error::io(&self.root.shown(&join(&self.path, name)), cause)
+    }
+}
+
+/// The folder that holds an absolute path, and the names inside it.
+fn locate(
+    sandbox: &Sandbox,
+    absolute: &[String],
+    requested: &str,
+) -> Result<(Arc<Root>, Vec<String>)> {
+    let located =
+        sandbox.roots.iter().filter_map(|root| Some((root, root.location().locate(absolute)?)));
+    let is_foreign = !cfg!(windows) && absolute.first().is_some_and(|first| first == "//");
+    match located.max_by_key(|(_, (matched, _))| *matched) {
+        Some((root, (_, inside))) if !is_foreign => Ok((root.clone(), inside)),
+        _ => Err(outside(sandbox, requested)),
+    }
+}
+
+fn outside(sandbox: &Sandbox, requested: &str) -> Error {
+    let folders: Vec<_> = sandbox.roots.iter().map(|root| root.location().display()).collect();
+    Error::new(
+        ErrorKind::OutsideRoot,
+        format!("{} leads outside what is served: {}", one_line(requested), folders.join(", ")),
+    )
+}
+
+fn no_such_folder(sandbox: &Sandbox, first: &str, requested: &str) -> Error {
+    if first == ".." {
+        return outside(sandbox, requested);
+    }
+    let names: Vec<_> = sandbox.roots.iter().map(|root| root.location().name.as_str()).collect();
+    Error::new(
+        ErrorKind::NotFound,
+        format!("there is no folder {first}; a path starts with one of: {}", names.join(", ")),
+    )
+}
+
+/// A client's path, fit to repeat in a message.
+pub(crate) fn one_line(requested: &str) -> String {
+    shown(&name::escape(&name::unescape(requested))).to_owned()
+}

@@ -1,0 +1,184 @@
+//! The permission to use some folders.
+
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use crate::policy::Policy;
+use crate::resolve::{Intent, Resolved, one_line, resolve};
+use crate::root::Root;
+use crate::{
+    Builder, Directory, Error, ErrorKind, File, Globs, Kind, Metadata, Result, rule, spelling,
+    suggest,
+};
+
+/// The permission to use some folders under some rules. Clones are cheap.
+#[derive(Clone, Debug)]
+pub struct Sandbox {
+    /// In order of name.
+    pub(crate) roots: Arc<[Arc<Root>]>,
+    /// Paths start with a folder's name.
+    pub(crate) named: bool,
+}
+
+/// One folder, and whether it can be served just now.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FolderStatus {
+    /// Its name.
+    pub name: String,
+    /// Its real path, fit for a message.
+    pub location: String,
+    /// Some rule lets files in it be changed.
+    pub may_write: bool,
+    /// Some rule lets files in it grow.
+    pub may_append: bool,
+    /// Why it can't be served, if it can't.
+    pub problem: Option<Error>,
+}
+
+/// What is known of a path without reading it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Info {
+    /// Where it really is, after links.
+    pub path: String,
+    /// A name in it was taken for one that looks the same.
+    pub respelled: bool,
+    /// Its kind, size and times.
+    pub metadata: Metadata,
+    /// When it was made, where the file system records that.
+    pub created: Option<SystemTime>,
+    /// The rules and the operating system both let it be read.
+    pub readable: bool,
+    /// The rules and the operating system both let it be changed.
+    pub writable: bool,
+}
+
+impl Sandbox {
+    /// Starts describing a sandbox.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
+
+    /// The folders, in order of name.
+    pub fn folders(&self) -> Vec<FolderStatus> {
+        let status = |root: &Arc<Root>| FolderStatus {
+            name: root.location().name.clone(),
+            location: root.location().display(),
+            may_write: !root.policy.write.is_empty(),
+            may_append: !root.policy.write.is_empty() || !root.policy.append.is_empty(),
+            problem: root.handle().err(),
+        };
+        self.roots.iter().map(status).collect()
+    }
+
+    /// Whether paths start with a folder's name, as they do when there are several.
+    pub fn names_folders(&self) -> bool {
+        self.named
+    }
+
+    /// A sandbox that allows what this one does, but only where one of `rules` matches.
+    pub fn narrow<S: AsRef<str>>(&self, rules: &[S]) -> Result<Self> {
+        self.with_scope(rules, |policy| &mut policy.scopes)
+    }
+
+    /// A sandbox that sees what this one does, but reads files only where one of `rules` matches.
+    pub fn narrow_contents<S: AsRef<str>>(&self, rules: &[S]) -> Result<Self> {
+        self.with_scope(rules, |policy| &mut policy.content_scopes)
+    }
+
+    /// Opens a regular file for reading.
+    pub fn open(&self, path: &str) -> Result<File> {
+        let resolved = self
+            .resolve(path, Intent::Read)?
+            .ok_or_else(|| crate::file::not_a_file("", Kind::Directory))?;
+        let metadata =
+            self.existing(&resolved, path, resolved.root.policy.rights(&resolved.path).read)?;
+        if metadata.kind != Kind::File {
+            return Err(crate::file::not_a_file(&resolved.shown(), metadata.kind));
+        }
+        File::open(&resolved.parent, resolved.name(), resolved.shown(), resolved.respelled)
+    }
+
+    /// Reads a directory. With several folders, the empty path lists them.
+    pub fn list(&self, path: &str) -> Result<Directory> {
+        match self.resolve_visible(path)? {
+            None => Ok(Directory::of_folders(self)),
+            Some(resolved) if resolved.is_directory() => Directory::open(&resolved),
+            Some(resolved) => Err(Error::new(
+                ErrorKind::NotADirectory,
+                format!("{} is not a directory", resolved.shown()),
+            )),
+        }
+    }
+
+    /// Describes a path, following links.
+    pub fn info(&self, path: &str) -> Result<Info> {
+        let resolved = self
+            .resolve(path, Intent::Read)?
+            .ok_or_else(|| Error::invalid("name one of the folders, or a path in one"))?;
+        let policy = &resolved.root.policy;
+        let rights = policy.rights(&resolved.path);
+        let metadata = self.existing(&resolved, path, rights.see || rights.append)?;
+        let may_read =
+            if resolved.is_directory() { policy.may_list(&resolved.path) } else { rights.read };
+        let (parent, name) = (&resolved.parent, resolved.name());
+        Ok(Info {
+            path: resolved.shown(),
+            respelled: resolved.respelled,
+            metadata,
+            created: parent.created(name),
+            readable: may_read && parent.can_read(name),
+            writable: rights.write && parent.can_write(name),
+        })
+    }
+
+    /// The `file://` URI of a path that this sandbox returned.
+    pub fn uri(&self, path: &str) -> Option<String> {
+        let (root, relative) = self.root_of(path)?;
+        let inside = relative.split('/').filter(|name| !name.is_empty()).map(str::to_owned);
+        Some(spelling::uri_of(
+            &root.location().names.iter().cloned().chain(inside).collect::<Vec<_>>(),
+        ))
+    }
+
+    pub(crate) fn root_of<'a>(&self, shown: &'a str) -> Option<(&Arc<Root>, &'a str)> {
+        self.roots
+            .iter()
+            .find_map(|root| Some((root, crate::name::below(shown, &root.location().prefix)?)))
+    }
+
+    pub(crate) fn resolve(&self, path: &str, intent: Intent) -> Result<Option<Resolved>> {
+        resolve(self, path, intent)
+    }
+
+    /// Resolves a path to something that exists and may be seen.
+    pub(crate) fn resolve_visible(&self, path: &str) -> Result<Option<Resolved>> {
+        let Some(resolved) = self.resolve(path, Intent::Read)? else { return Ok(None) };
+        self.existing(&resolved, path, resolved.root.policy.rights(&resolved.path).see)?;
+        Ok(Some(resolved))
+    }
+
+    /// The target's metadata. A path that isn't `allowed` is denied whether or not it exists, unless
+    /// it is a directory that listings show.
+    fn existing(&self, resolved: &Resolved, requested: &str, allowed: bool) -> Result<Metadata> {
+        if !(allowed || resolved.is_directory() && resolved.root.policy.may_list(&resolved.path)) {
+            return Err(Error::denied(&one_line(requested)));
+        }
+        resolved.metadata.ok_or_else(|| suggest::not_found(resolved))
+    }
+
+    fn with_scope<S: AsRef<str>>(
+        &self,
+        rules: &[S],
+        scopes: fn(&mut Policy) -> &mut Vec<Globs>,
+    ) -> Result<Self> {
+        rule::check_reach(rules, self.roots.iter().map(|root| root.location()))?;
+        let narrowed = self.roots.iter().map(|root| {
+            let mut policy = root.policy.clone();
+            scopes(&mut policy).push(Globs::new(rule::rebase_shared(rules, root.location())?)?);
+            Ok(Arc::new(root.with_policy(policy)))
+        });
+        Ok(Self { roots: narrowed.collect::<Result<_>>()?, named: self.named })
+    }
+}

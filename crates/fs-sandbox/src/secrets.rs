@@ -1,0 +1,65 @@
+//! What is denied unless a folder's `reveal` rule says otherwise. All paths here are folded.
+
+/// Whether `path` is, or lies in, something that holds credentials or starts programs.
+///
+/// `folder_name` is the name of the served folder: serving `.git` doesn't expose its `config`.
+pub(crate) fn is_secret(folder_name: &str, path: &str) -> bool {
+    let mut parent = folder_name;
+    let mut in_git = parent == ".git";
+    path.split('/').any(|name| {
+        let original = without_backup_suffix(name);
+        // Submodules and work trees have their own of these, deeper inside `.git`.
+        let secret = is_secret_name(original)
+            || is_secret_in(parent, original)
+            || in_git && matches!(original, "config" | "config.worktree" | "objects");
+        in_git |= name == ".git";
+        parent = name;
+        secret
+    })
+}
+
+/// Whether `path` is in a repository's own data, where a write can make `git` run a program.
+pub(crate) fn is_git_data(folder_name: &str, path: &str) -> bool {
+    folder_name == ".git" || path.split('/').any(|name| name == ".git")
+}
+
+fn without_backup_suffix(name: &str) -> &str {
+    ["~", ".bak", ".backup", ".old", ".orig"]
+        .iter()
+        .find_map(|suffix| name.strip_suffix(suffix))
+        .unwrap_or(name)
+}
+
+fn is_secret_name(name: &str) -> bool {
+    let extension = name.bytes().rposition(|byte| byte == b'.').map_or("", |dot| &name[dot + 1..]);
+    let is_ssh_key =
+        || ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].iter().any(|key| name.starts_with(key));
+    matches!(
+        name,
+        // Credentials.
+        ".env" | ".envrc" | ".ssh" | ".gnupg" | ".aws" | ".azure" | ".netrc" | "_netrc" | ".git-credentials"
+            | ".npmrc" | ".pypirc" | ".pgpass" | ".vault-token" | ".password-store"
+            // MCP clients' configs.
+            | "claude_desktop_config.json" | ".claude.json" | ".mcp.json" | "mcp_config.json" | "cline_mcp_settings.json"
+    ) || matches!(extension, "pem" | "key" | "p12" | "pfx" | "ppk" | "jks" | "keystore" | "kdbx")
+        || name.starts_with(".env.") && !matches!(extension, "example" | "sample" | "template")
+        || name.starts_with("id_") && is_ssh_key() && extension != "pub"
+}
+
+fn is_secret_in(parent: &str, name: &str) -> bool {
+    matches!(
+        (parent, name),
+        // Credentials.
+        (".ssh" | ".gnupg" | ".aws", _)
+            | (".docker", "config.json")
+            | (".kube", "config")
+            | (".config", "gcloud")
+            | ("gh", "hosts.yml")
+            | (".cargo", "credentials" | "credentials.toml")
+            // MCP clients' configs.
+            | (".vscode" | ".cursor" | ".roo" | "user", "mcp.json")
+            | (".claude", "settings.json" | "settings.local.json" | ".credentials.json")
+            | (".codex", "config.toml" | "auth.json")
+            | (".gemini", "settings.json" | "oauth_creds.json")
+    )
+}

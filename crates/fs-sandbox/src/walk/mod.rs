@@ -1,0 +1,257 @@
+//! Walking a tree by handle, on several threads, with results in path order.
+
+mod schedule;
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use self::schedule::{Key, Schedule};
+use crate::{Directory, Entry, Ignores, Kind, Result, Sandbox};
+
+/// Entries visited as one task: enough to make scheduling cheap, few enough to share out evenly.
+const BATCH_ENTRIES: usize = 32;
+
+/// What a walk does with the entries it meets. Its methods run on any thread, in any order.
+pub trait Visitor: Sync {
+    /// What a visit finds.
+    type Item: Send;
+    /// Buffers that one thread reuses between visits.
+    type Scratch: Default;
+
+    /// Whether to visit `entry`. Asked before ignore rules, which are slower than most answers.
+    fn wants(&self, _entry: &Entry<'_>) -> bool {
+        true
+    }
+
+    /// Whether to descend into the directory `entry`.
+    fn enters(&self, _entry: &Entry<'_>) -> bool {
+        true
+    }
+
+    /// How far the user asked for `entry` by name. Asked only of hidden and ignored entries.
+    fn reach(&self, _entry: &Entry<'_>) -> Reach {
+        Reach::None
+    }
+
+    /// Visits `entry`. A long visit should give up once `is_over` says that its result has no taker.
+    fn visit(
+        &self,
+        entry: &Entry<'_>,
+        scratch: &mut Self::Scratch,
+        is_over: &dyn Fn() -> bool,
+    ) -> Option<Self::Item>;
+}
+
+/// How much of a hidden or ignored entry a walk takes in all the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    /// Nothing.
+    None,
+    /// The entry, but not what it holds.
+    Entry,
+    /// The entry and what it holds.
+    Contents,
+}
+
+/// Why a walk passed over an entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Skip {
+    /// Its name starts with a dot.
+    Hidden,
+    /// An ignore file matches it.
+    Ignored,
+    /// It is a directory that couldn't be read.
+    Unreadable,
+}
+
+/// What a walk reports, in order of path.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Event<T> {
+    /// What a visit found.
+    Item(T),
+    /// An entry was passed over. A directory counts once.
+    Skipped(Skip),
+}
+
+/// How a walk ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum WalkEnd {
+    /// It reported everything.
+    Finished,
+    /// Its sink asked it to stop.
+    Stopped,
+    /// It was interrupted, having reported all before this value of [`Walk::from`].
+    Interrupted(String),
+}
+
+/// A walk below one directory, or over one file.
+///
+/// Order is bytewise by component. Links are reported but never followed, and few descriptors are
+/// held however wide or deep the tree is.
+pub struct Walk<'a> {
+    start: Arc<Directory>,
+    /// Absent if the start is one file.
+    ignores: Option<Ignores>,
+    path: String,
+    respelled: bool,
+    /// Take in entries whose names start with a dot. Default: no.
+    pub show_hidden: bool,
+    /// Take in entries that ignore files match. Default: no.
+    pub include_ignored: bool,
+    /// Pass over every path before this one. Default: none.
+    pub from: &'a str,
+    /// Asked between tasks whether to stop early. Some progress is made whatever it says.
+    pub interrupt: &'a (dyn Fn() -> bool + Sync),
+}
+
+enum Task {
+    Enter { parent: Arc<Directory>, index: usize, ignores: Ignores },
+    Visit { directory: Arc<Directory>, steps: Vec<Result<usize, Skip>> },
+}
+
+impl Sandbox {
+    /// Prepares a walk of `path`. With several folders, the empty path covers them all.
+    pub fn walk<'a>(&self, path: &str) -> Result<Walk<'a>> {
+        let resolved = self.resolve_visible(path)?;
+        let path = resolved.as_ref().map(|resolved| resolved.shown()).unwrap_or_default();
+        let (start, ignores) = match &resolved {
+            None => (Directory::of_folders(self), Some(Ignores::default())),
+            Some(resolved) if resolved.is_directory() => {
+                (Directory::open(resolved)?, Some(Ignores::above(self, &path)))
+            }
+            Some(resolved) => (
+                Directory::around(resolved, resolved.metadata.map_or(Kind::File, |it| it.kind)),
+                None,
+            ),
+        };
+        let respelled = resolved.is_some_and(|resolved| resolved.respelled);
+        let start = Arc::new(start);
+        Ok(Walk {
+            start,
+            ignores,
+            path,
+            respelled,
+            show_hidden: false,
+            include_ignored: false,
+            from: "",
+            interrupt: &|| false,
+        })
+    }
+}
+
+impl Walk<'_> {
+    /// Where the walk really starts, after links.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// Whether a name in the requested path was taken for one that looks the same.
+    pub fn was_respelled(&self) -> bool {
+        self.respelled
+    }
+
+    /// The one entry of a walk that doesn't start at a directory.
+    pub fn single_entry(&self) -> Option<Entry<'_>> {
+        self.start.entries().next().filter(|_| self.ignores.is_none())
+    }
+
+    /// Walks, passing events to `sink` one at a time until it breaks.
+    pub fn run<V: Visitor>(
+        &self,
+        visitor: &V,
+        sink: impl FnMut(Event<V::Item>) -> ControlFlow<()> + Send,
+    ) -> WalkEnd {
+        let from = Key::of(self.from);
+        let tasks = match &self.ignores {
+            Some(ignores) => self.plan(visitor, &self.start, ignores, &from),
+            None => {
+                let steps = self.start.entries().map(|entry| Ok(entry.index)).collect();
+                vec![(Key::of(&self.path), Task::Visit { directory: self.start.clone(), steps })]
+            }
+        };
+        let perform = |task, scratch: &mut V::Scratch, is_over: &dyn Fn() -> bool| match task {
+            Task::Enter { parent, index, ignores } => match parent.entry(index).list() {
+                Ok(directory) => {
+                    (self.plan(visitor, &Arc::new(directory), &ignores, &from), Vec::new())
+                }
+                Err(_) => (Vec::new(), vec![Event::Skipped(Skip::Unreadable)]),
+            },
+            Task::Visit { directory, steps } => {
+                let event = |step| match step {
+                    Ok(index) => {
+                        visitor.visit(&directory.entry(index), scratch, is_over).map(Event::Item)
+                    }
+                    Err(skip) => Some(Event::Skipped(skip)),
+                };
+                (
+                    Vec::new(),
+                    steps.into_iter().take_while(|_| !is_over()).filter_map(event).collect(),
+                )
+            }
+        };
+        Schedule::new(tasks, &from, self.interrupt, sink).run(&perform)
+    }
+
+    /// The tasks that one directory's entries call for.
+    fn plan(
+        &self,
+        visitor: &impl Visitor,
+        directory: &Arc<Directory>,
+        above: &Ignores,
+        from: &Key,
+    ) -> Vec<(Key, Task)> {
+        let ignores =
+            if self.include_ignored { Ignores::default() } else { above.within(directory) };
+        let mut entries: Vec<_> = (directory.entries())
+            .filter_map(|entry| {
+                let (wanted, entered) = (
+                    visitor.wants(&entry),
+                    entry.kind() == Kind::Directory && visitor.enters(&entry),
+                );
+                (wanted || entered).then_some((entry, wanted, entered))
+            })
+            .collect();
+        entries.sort_unstable_by_key(|(entry, ..)| entry.name());
+
+        let mut tasks: Vec<(Key, Task)> = Vec::new();
+        for (entry, wanted, entered) in entries {
+            let is_due = self.from.is_empty() || Key::of(entry.path()) >= *from;
+            if !is_due && crate::name::below(self.from, entry.path()).is_none() {
+                continue;
+            }
+            let reason = self.reason_to_skip(&entry, &ignores);
+            let reach = reason.map_or(Reach::Contents, |_| visitor.reach(&entry));
+            let skip = reason.filter(|_| reach == Reach::None);
+            if is_due && (wanted || skip.is_some()) {
+                let step = skip.map_or(Ok(entry.index), Err);
+                match tasks.last_mut() {
+                    Some((_, Task::Visit { steps, .. })) if steps.len() < BATCH_ENTRIES => {
+                        steps.push(step)
+                    }
+                    _ => tasks.push((
+                        Key::of(entry.path()),
+                        Task::Visit { directory: directory.clone(), steps: vec![step] },
+                    )),
+                }
+            }
+            if entered && reach == Reach::Contents {
+                // What an ignore file says of a directory that was asked for by name doesn't hide its contents.
+                let overruled = reason.is_some() && ignores.ignores(&entry);
+                let ignores = if overruled { Ignores::default() } else { ignores.clone() };
+                tasks.push((
+                    Key::inside(entry.path()),
+                    Task::Enter { parent: directory.clone(), index: entry.index, ignores },
+                ));
+            }
+        }
+        tasks
+    }
+
+    fn reason_to_skip(&self, entry: &Entry<'_>, ignores: &Ignores) -> Option<Skip> {
+        if !self.show_hidden && entry.is_hidden() {
+            Some(Skip::Hidden)
+        } else {
+            (!self.include_ignored && ignores.ignores(entry)).then_some(Skip::Ignored)
+        }
+    }
+}
