@@ -1,0 +1,69 @@
+//! Random access to a source's bytes through one sliding buffer.
+
+use std::io::{self, Read, Seek, SeekFrom};
+
+/// No more than this is read beyond what was asked for.
+const READ_AHEAD: usize = 128 << 10;
+
+/// A source and the part of it last read.
+///
+/// Moving forward keeps the overlap and never seeks back, which suits compressed sources.
+pub struct Bytes<'b, R> {
+    source: R,
+    buffer: &'b mut Vec<u8>,
+    /// The source's offset of the buffer's first byte.
+    start: u64,
+    filled: usize,
+    /// The source ends where the filled part does.
+    at_end: bool,
+}
+
+impl<'b, R: Read + Seek> Bytes<'b, R> {
+    /// Reads `source`, which must be at its start. A `buffer` that is already long is filled with
+    /// fewer reads, and can serve one source after another.
+    pub fn new(source: R, buffer: &'b mut Vec<u8>) -> Self {
+        Self { source, buffer, start: 0, filled: 0, at_end: false }
+    }
+
+    /// `length` bytes from `offset`, or fewer if the source ends first.
+    pub fn window(&mut self, offset: u64, length: usize) -> io::Result<&[u8]> {
+        let held = offset.checked_sub(self.start).filter(|skip| *skip <= self.filled as u64);
+        let mut skip = match held {
+            Some(skip) => skip as usize,
+            None => {
+                self.source.seek(SeekFrom::Start(offset))?;
+                (self.start, self.filled, self.at_end) = (offset, 0, false);
+                0
+            }
+        };
+        if self.filled - skip < length && !self.at_end {
+            self.buffer.copy_within(skip..self.filled, 0);
+            (self.start, self.filled, skip) = (offset, self.filled - skip, 0);
+            self.fill(length)?;
+        }
+        Ok(&self.buffer[skip..self.filled.min(skip + length)])
+    }
+
+    /// The source's length.
+    pub fn length(&mut self) -> io::Result<u64> {
+        let length = self.source.seek(SeekFrom::End(0))?;
+        (self.start, self.filled, self.at_end) = (length, 0, true);
+        Ok(length)
+    }
+
+    fn fill(&mut self, length: usize) -> io::Result<()> {
+        while self.filled < length && !self.at_end {
+            if self.filled == self.buffer.len() {
+                // By steps, so that a large request of a small source takes little memory.
+                self.buffer.resize((self.filled * 4).max(16 << 10).min(length), 0);
+            }
+            let room = self.buffer.len().min(length.max(READ_AHEAD));
+            match self.source.read(&mut self.buffer[self.filled..room]) {
+                Ok(read) => (self.filled, self.at_end) = (self.filled + read, read == 0),
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+}

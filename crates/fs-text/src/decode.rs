@@ -1,0 +1,77 @@
+//! Decoding a stretch of bytes, and finding line ends in it.
+
+use encoding_rs::{DecoderResult, Encoding, UTF_16BE, UTF_16LE, WINDOWS_1258};
+use unicode_normalization::UnicodeNormalization;
+
+pub(crate) struct Decoded {
+    pub(crate) text: String,
+    /// How many of the bytes the text stands for.
+    pub(crate) consumed: usize,
+    /// How many of those became U+FFFD.
+    pub(crate) undecodable: usize,
+}
+
+/// Decodes `bytes`. Unless they are the `last`, a character that they cut short is left unconsumed.
+pub(crate) fn decode(encoding: &'static Encoding, bytes: &[u8], last: bool) -> Decoded {
+    let mut decoder = encoding.new_decoder_without_bom_handling();
+    let mut decoded = Decoded {
+        text: String::with_capacity(bytes.len() + 8),
+        consumed: bytes.len(),
+        undecodable: 0,
+    };
+    let (mut rest, mut flushing) = (bytes, last);
+    loop {
+        let (result, read) =
+            decoder.decode_to_string_without_replacement(rest, &mut decoded.text, flushing);
+        rest = &rest[read..];
+        match result {
+            DecoderResult::OutputFull => decoded.text.reserve(rest.len() + 8),
+            DecoderResult::InputEmpty if flushing => break,
+            DecoderResult::InputEmpty => flushing = true,
+            DecoderResult::Malformed(length, after) if flushing && !last => {
+                decoded.consumed -= usize::from(length + after);
+                break;
+            }
+            DecoderResult::Malformed(length, _) => {
+                decoded.undecodable += usize::from(length);
+                decoded.text.push(char::REPLACEMENT_CHARACTER);
+            }
+        }
+    }
+    // This encoding spells most Vietnamese letters as a base and a tone mark, which nobody types.
+    if encoding == WINDOWS_1258 {
+        decoded.text = decoded.text.nfc().collect();
+    }
+    decoded
+}
+
+pub(crate) fn is_utf16(encoding: &'static Encoding) -> bool {
+    encoding == UTF_16LE || encoding == UTF_16BE
+}
+
+/// The offset after each LF in `bytes`, which start at a code unit.
+///
+/// In every encoding but UTF-16, the byte 0x0A is never part of another character.
+pub(crate) fn line_ends<'a>(
+    encoding: &'static Encoding,
+    bytes: &'a [u8],
+) -> impl DoubleEndedIterator<Item = usize> + 'a {
+    memchr::memchr_iter(b'\n', bytes).filter_map(move |at| {
+        if encoding == UTF_16LE {
+            (at % 2 == 0 && bytes.get(at + 1) == Some(&0)).then_some(at + 2)
+        } else if encoding == UTF_16BE {
+            (at % 2 == 1 && bytes[at - 1] == 0).then_some(at + 1)
+        } else {
+            Some(at + 1)
+        }
+    })
+}
+
+pub(crate) fn count_line_ends(encoding: &'static Encoding, bytes: &[u8]) -> u64 {
+    // Counting without visiting each is several times faster.
+    (if is_utf16(encoding) {
+        line_ends(encoding, bytes).count()
+    } else {
+        memchr::memchr_iter(b'\n', bytes).count()
+    }) as u64
+}

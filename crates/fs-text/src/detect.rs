@@ -1,0 +1,62 @@
+//! Telling text from binary data, and one encoding from another.
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, ISO_2022_JP, UTF_8};
+
+/// How much of a file's start decides whether it is text.
+pub(crate) const SNIFF_BYTES: usize = 8 << 10;
+
+/// How much, from the first byte that isn't ASCII, decides the encoding.
+pub(crate) const SAMPLE_BYTES: usize = 64 << 10;
+
+/// `chardetng` runs dozens of decoders over what it is fed, and is sure long before this.
+const DETECTOR_BYTES: usize = 4 << 10;
+
+/// The encoding with this WHATWG label, such as `gbk`, `shift_jis`, `latin1` or `utf-16le`.
+///
+/// ISO-2022-JP is left out: its bytes mean nothing without all that precede them, so it has no pages.
+pub fn encoding_for_label(label: &str) -> Option<&'static Encoding> {
+    Encoding::for_label_no_replacement(label.as_bytes()).filter(|encoding| *encoding != ISO_2022_JP)
+}
+
+/// Whether a file that starts with `head`, and has no byte-order mark, is binary.
+pub(crate) fn is_binary(head: &[u8]) -> bool {
+    let is_control = |byte: &&u8| matches!(byte, 1..=6 | 14..=25 | 28..=31);
+    // Random bytes can lack a NUL, but then they are neither UTF-8 nor free of other controls.
+    memchr::memchr(0, head).is_some()
+        || std::str::from_utf8(head).is_err_and(|error| error.error_len().is_some())
+            && head.iter().filter(is_control).count() * 32 > head.len()
+}
+
+/// The encoding of `sample`, which starts at a character boundary and may end inside one.
+pub(crate) fn detect(sample: &[u8], is_whole: bool) -> &'static Encoding {
+    let (mut sequences, mut errors) = (0, 0);
+    match std::str::from_utf8(sample) {
+        Err(error) if is_whole || error.error_len().is_some() => {}
+        _ => return UTF_8,
+    }
+    for chunk in sample.utf8_chunks() {
+        sequences += chunk.valid().bytes().filter(|byte| *byte >= 0xc0).count();
+        errors += usize::from(!chunk.invalid().is_empty());
+    }
+    // One torn write in a UTF-8 log must not garble the rest. Legacy text forms a valid sequence by
+    // chance, but far less often than an invalid one.
+    if sequences >= errors * 2 {
+        return UTF_8;
+    }
+
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    let mut room = DETECTOR_BYTES;
+    for line in sample.split_inclusive(|byte| *byte == b'\n').filter(|line| !line.is_ascii()) {
+        detector.feed(line, false);
+        room = room.saturating_sub(line.len());
+        if room == 0 {
+            break;
+        }
+    }
+    // A final line end lets a word at the very end count.
+    if is_whole && room > 0 {
+        detector.feed(b"\n", true);
+    }
+    detector.guess(None, Utf8Detection::Deny)
+}

@@ -1,0 +1,32 @@
+//! Reads bytes as text in any encoding, by pages or by runs of lines, in bounded memory.
+//!
+//! ```
+//! use fs_text::{Bytes, PageSize, Text};
+//!
+//! let file = std::io::Cursor::new(b"Gr\xfc\xdfe aus K\xf6ln\nund sch\xf6ne Tage\n");
+//! let mut buffer = Vec::new();
+//! let mut text = Text::open(Bytes::new(file, &mut buffer), None)?.expect("it is not binary");
+//!
+//! let last_line = text.last_lines(1)?;
+//! let page = text.page(last_line, PageSize::bytes(1000))?;
+//! assert_eq!(page.text, "und schöne Tage\n");
+//! assert_eq!(text.encoding().name(), "windows-1252");
+//! # std::io::Result::Ok(())
+//! ```
+//!
+//! Lines end at LF. Reading and searching share [`Text`], so they agree on every character and on
+//! every line number.
+
+mod bytes;
+mod decode;
+mod detect;
+mod lines;
+mod page;
+mod text;
+
+pub use bytes::Bytes;
+pub use detect::encoding_for_label;
+pub use encoding_rs::{Encoding, UTF_8};
+pub use lines::{Run, Runs};
+pub use page::{Page, PageSize, Position};
+pub use text::Text;

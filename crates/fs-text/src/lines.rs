@@ -1,0 +1,67 @@
+//! Reading a whole text as runs of lines, for scanning.
+
+use std::io::{self, Read, Seek};
+
+use crate::decode::{decode, line_ends};
+use crate::{Text, UTF_8};
+
+/// Small enough to stay in the processor's cache between being read and being scanned.
+const RUN_BYTES: usize = 128 << 10;
+
+/// Whole lines of UTF-8. A UTF-8 source is passed on as it is, so damaged bytes may remain.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Run<'a> {
+    /// The lines, with their ends.
+    pub text: &'a [u8],
+    /// Nothing follows it.
+    pub is_last: bool,
+}
+
+/// A text being read from start to end.
+pub struct Runs<'b, R> {
+    text: Text<'b, R>,
+    /// Absent after the last run.
+    offset: Option<u64>,
+    max_line_bytes: usize,
+    decoded: String,
+}
+
+impl<'b, R: Read + Seek> Text<'b, R> {
+    /// Reads the whole text. A line longer than `max_line_bytes` gives an error of kind
+    /// [`io::ErrorKind::FileTooLarge`].
+    pub fn runs(self, max_line_bytes: usize) -> Runs<'b, R> {
+        Runs { offset: Some(self.start), text: self, max_line_bytes, decoded: String::new() }
+    }
+}
+
+impl<R: Read + Seek> Runs<'_, R> {
+    /// The next run, if the last hasn't been given.
+    pub fn next_run(&mut self) -> io::Result<Option<Run<'_>>> {
+        let Some(offset) = self.offset else { return Ok(None) };
+        let mut length = RUN_BYTES;
+        let (end, is_last) = loop {
+            let encoding = self.text.encoding();
+            let window = self.text.bytes.window(offset, length)?;
+            if window.len() < length {
+                break (window.len(), true);
+            }
+            match line_ends(encoding, window).next_back() {
+                Some(end) => break (end, false),
+                None if length > self.max_line_bytes => {
+                    return Err(io::ErrorKind::FileTooLarge.into());
+                }
+                None => length = (length * 2).min(self.max_line_bytes.saturating_add(2)),
+            }
+        };
+        self.offset = (!is_last).then_some(offset + end as u64);
+        self.text.settle_within(offset, end)?;
+        let encoding = self.text.encoding();
+        let mut text = self.text.bytes.window(offset, end)?;
+        if encoding != UTF_8 {
+            self.decoded = decode(encoding, text, true).text;
+            text = self.decoded.as_bytes();
+        }
+        Ok(Some(Run { text, is_last }))
+    }
+}

@@ -1,0 +1,173 @@
+//! Reading a bounded part of a text, from any line.
+
+use std::io::{self, Read, Seek};
+
+use crate::Text;
+use crate::decode::{count_line_ends, decode, is_utf16, line_ends};
+
+const SCAN_BYTES: usize = 128 << 10;
+
+/// A tail is usually short, so the search for its start begins with this little.
+const FIRST_TAIL_BYTES: u64 = 16 << 10;
+
+/// A compressed source is unpacked anew for each step back, so steps grow, up to this.
+const MAX_TAIL_BYTES: u64 = 8 << 20;
+
+/// Room for any one character, so that every page makes progress.
+const MIN_PAGE_BYTES: usize = 8;
+
+/// A character boundary in a text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    /// Its offset in the source's bytes.
+    pub offset: u64,
+    /// The line it is in, from 1, unless that would take a scan to learn.
+    pub line: Option<u64>,
+}
+
+/// The most that a page may hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PageSize {
+    /// Bytes of UTF-8.
+    pub bytes: usize,
+    /// Lines.
+    pub lines: Option<u64>,
+    /// Bytes that the caller will add to each line, such as its number, and that count as well.
+    pub bytes_per_line: usize,
+}
+
+impl PageSize {
+    /// A bound on bytes alone.
+    pub fn bytes(bytes: usize) -> Self {
+        Self { bytes, lines: None, bytes_per_line: 0 }
+    }
+}
+
+/// A part of a text. It ends at a line end, unless one line is longer than the page.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Page {
+    /// The text.
+    pub text: String,
+    /// Where it ends, and the next page starts.
+    pub end: Position,
+    /// Nothing follows it.
+    pub is_last: bool,
+    /// How many line ends it holds.
+    pub line_ends: u64,
+    /// How many bytes didn't decode, and stand as U+FFFD.
+    pub undecodable: usize,
+}
+
+impl Page {
+    /// How many lines it holds, whole or in part.
+    pub fn lines(&self) -> u64 {
+        self.line_ends + u64::from(!self.text.is_empty() && !self.text.ends_with('\n'))
+    }
+}
+
+impl<R: Read + Seek> Text<'_, R> {
+    /// The start of line `number`, counted from 1, or the number of lines if there are fewer.
+    pub fn line(&mut self, number: u64) -> io::Result<Result<Position, u64>> {
+        let (mut offset, mut line, mut ends_inside_line) = (self.start, 1, false);
+        while line < number {
+            self.settle_within(offset, SCAN_BYTES)?;
+            let encoding = self.encoding();
+            let window = self.bytes.window(offset, SCAN_BYTES)?;
+            if window.is_empty() {
+                return Ok(Err(line - 1 + u64::from(ends_inside_line)));
+            }
+            let count = count_line_ends(encoding, window).min(number - line);
+            let reached = if line + count == number {
+                line_ends(encoding, window).nth(count as usize - 1)
+            } else {
+                None
+            };
+            ends_inside_line = line_ends(encoding, window).next_back() != Some(window.len());
+            (offset, line) = (offset + reached.unwrap_or(window.len()) as u64, line + count);
+        }
+        let exists = number <= 1 || !self.bytes.window(offset, 1)?.is_empty();
+        Ok(if exists { Ok(Position { offset, line: Some(line) }) } else { Err(line - 1) })
+    }
+
+    /// The start of the last `count` lines, found without reading the rest.
+    pub fn last_lines(&mut self, count: u64) -> io::Result<Position> {
+        // The text's start has the first say on the encoding, as it does when reading forward.
+        self.settle_within(self.start, SCAN_BYTES)?;
+        let (encoding, length) = (self.encoding(), self.bytes.length()?);
+        let (mut end, mut step, mut missing) = (length, FIRST_TAIL_BYTES, count);
+        while end > self.start {
+            let start = (end.saturating_sub(step) & !1).max(self.start);
+            let window = self.bytes.window(start, (end - start) as usize)?;
+            for offset in line_ends(encoding, window)
+                .rev()
+                .map(|at| start + at as u64)
+                .filter(|offset| *offset < length)
+            {
+                missing = missing.saturating_sub(1);
+                if missing == 0 {
+                    return Ok(Position { offset, line: None });
+                }
+            }
+            (end, step) = (start, (step * 4).min(MAX_TAIL_BYTES));
+        }
+        Ok(Position { offset: self.start, line: Some(1) })
+    }
+
+    /// `position` with its line known, at the cost of a scan up to it.
+    pub fn numbered(&mut self, position: Position) -> io::Result<Position> {
+        let (mut offset, mut line) = (self.start, 1);
+        while position.line.is_none() && offset < position.offset {
+            let length = (position.offset - offset).min(SCAN_BYTES as u64) as usize;
+            self.settle_within(offset, length)?;
+            line += count_line_ends(self.encoding(), self.bytes.window(offset, length)?);
+            offset += length as u64;
+        }
+        Ok(Position { line: position.line.or(Some(line)), ..position })
+    }
+
+    /// As much from `start` as `size` allows. Successive pages, joined, are exactly the text.
+    pub fn page(&mut self, start: Position, size: PageSize) -> io::Result<Page> {
+        // UTF-16 is the only encoding that can be longer than its text in UTF-8.
+        let mut length =
+            size.bytes.max(MIN_PAGE_BYTES) * if is_utf16(self.encoding()) { 2 } else { 1 };
+        self.settle_within(start.offset, length)?;
+        let encoding = self.encoding();
+        let window = self.bytes.window(start.offset, length + 1)?;
+        let available = window.len();
+        if let Some(end) = size.lines.and_then(|lines| {
+            line_ends(encoding, window).nth(lines.saturating_sub(1).try_into().ok()?)
+        }) {
+            length = length.min(end);
+        }
+        loop {
+            let is_last = available <= length;
+            let end = if is_last {
+                available
+            } else {
+                line_ends(encoding, &window[..length]).next_back().unwrap_or(length)
+            };
+            let decoded = decode(encoding, &window[..end], is_last);
+            let line_ends = count_line_ends(crate::UTF_8, decoded.text.as_bytes());
+            let next = Position {
+                offset: start.offset + decoded.consumed as u64,
+                line: start.line.map(|line| line + line_ends),
+            };
+            let page = Page {
+                text: decoded.text,
+                end: next,
+                is_last,
+                line_ends,
+                undecodable: decoded.undecodable,
+            };
+
+            let cost = page.text.len() + page.lines() as usize * size.bytes_per_line;
+            if cost <= size.bytes || length <= MIN_PAGE_BYTES {
+                return Ok(page);
+            }
+            length = ((end as u64 * size.bytes as u64 / cost as u64) as usize)
+                .min(length - 1)
+                .max(MIN_PAGE_BYTES);
+        }
+    }
+}
