@@ -33,7 +33,9 @@ impl File {
             Ok((metadata, _)) if metadata.kind != Kind::File => {
                 Err(not_a_file(&path, metadata.kind))
             }
-            Ok((metadata, handle)) => Ok(Self { handle: Arc::new(handle), path, respelled, metadata, position: 0 }),
+            Ok((metadata, handle)) => {
+                Ok(Self { handle: Arc::new(handle), path, respelled, metadata, position: 0 })
+            }
             Err(cause) => Err(Error::io(&path, &cause)),
         }
     }

@@ -1,0 +1,210 @@
+//! Finding files by what they hold.
+
+use std::io;
+use std::ops::ControlFlow;
+
+use fs_sandbox::{Entry, Event, Kind, Reach, Visitor};
+use fs_text::{Bytes, Text};
+
+use crate::scan::Scan;
+use crate::{Hit, Pattern, Resume, Search, Summary};
+
+/// How much to find out about each file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Detail {
+    /// Its matching lines.
+    #[default]
+    Lines,
+    /// Only that it has one.
+    Presence,
+    /// How many it has.
+    Count,
+}
+
+/// What to find in files, and what to report.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ContentQuery {
+    /// What a line must hold.
+    pub pattern: Pattern,
+    /// Default: the lines.
+    pub detail: Detail,
+    /// Lines to give on each side of a hit. Default: none.
+    pub context: usize,
+    /// Give each file's last hits, last first. Default: no.
+    pub from_end: bool,
+    /// A file's further hits are not looked for. Default: 1,000.
+    pub max_hits_per_file: usize,
+    /// A file is not searched past a longer line, which would be held in memory. Default: 64 MiB.
+    pub max_line_bytes: usize,
+}
+
+impl ContentQuery {
+    /// A query with the default options.
+    pub fn new(pattern: Pattern) -> Self {
+        Self {
+            pattern,
+            detail: Detail::Lines,
+            context: 0,
+            from_end: false,
+            max_hits_per_file: 1000,
+            max_line_bytes: 64 << 20,
+        }
+    }
+}
+
+/// A file with at least one matching line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FileHits {
+    /// Its whole path.
+    pub path: String,
+    /// With [`Detail::Count`], how many of its lines match.
+    pub count: u64,
+    /// With [`Detail::Lines`], the lines.
+    pub hits: Vec<Hit>,
+}
+
+/// Why a file wasn't searched to its end.
+enum Shortfall {
+    Binary,
+    Unreadable,
+    Link,
+    Special,
+    TooLarge,
+    Interrupted(Resume),
+}
+
+struct ContentVisitor<'a> {
+    search: &'a Search<'a>,
+    query: &'a ContentQuery,
+}
+
+/// One thread's read buffer, long enough from the start to take most files in one read.
+struct Buffer(Vec<u8>);
+
+impl Default for Buffer {
+    fn default() -> Self {
+        Self(vec![0; 128 << 10])
+    }
+}
+
+impl Visitor for ContentVisitor<'_> {
+    type Item = (Option<FileHits>, Option<Shortfall>);
+    type Scratch = Buffer;
+
+    fn wants(&self, entry: &Entry<'_>) -> bool {
+        entry.kind() != Kind::Directory && self.search.filter.wants(entry)
+    }
+
+    fn enters(&self, entry: &Entry<'_>) -> bool {
+        self.search.filter.enters(entry)
+    }
+
+    fn reach(&self, entry: &Entry<'_>) -> Reach {
+        self.search.filter.reach(entry)
+    }
+
+    fn visit(
+        &self,
+        entry: &Entry<'_>,
+        buffer: &mut Buffer,
+        is_over: &dyn Fn() -> bool,
+    ) -> Option<Self::Item> {
+        let resumes_here = entry.path() == self.search.walk.from;
+        let mut scan = Scan::new(self.query, if resumes_here { self.search.from_line } else { 0 });
+        let shortfall = match entry.kind() {
+            Kind::File => self.scan(entry, &mut scan, &mut buffer.0, is_over).err(),
+            Kind::Link => Some(Shortfall::Link),
+            Kind::Special | Kind::Directory => Some(Shortfall::Special),
+        };
+        // A count, or a file's last hits, would be wrong if taken from only a part of it.
+        let stands = shortfall.is_none() || self.reads_forward();
+        let found = (stands && scan.count > 0).then(|| FileHits {
+            path: entry.path().to_owned(),
+            count: scan.count,
+            hits: scan.into_hits(),
+        });
+        (found.is_some() || shortfall.is_some()).then_some((found, shortfall))
+    }
+}
+
+impl ContentVisitor<'_> {
+    fn scan(
+        &self,
+        entry: &Entry<'_>,
+        scan: &mut Scan<'_>,
+        buffer: &mut Vec<u8>,
+        is_over: &dyn Fn() -> bool,
+    ) -> Result<(), Shortfall> {
+        let file = entry.open().map_err(|_| Shortfall::Unreadable)?;
+        let mut runs = Text::open(Bytes::new(file, buffer), None)?
+            .ok_or(Shortfall::Binary)?
+            .runs(self.query.max_line_bytes);
+        while let Some(run) = runs.next_run()? {
+            if scan.feed(run).is_break() || run.is_last || is_over() {
+                break;
+            }
+            if (self.search.walk.interrupt)() {
+                let resume = |line| {
+                    Err(Shortfall::Interrupted(Resume { path: entry.path().to_owned(), line }))
+                };
+                match self.reads_forward() {
+                    true if scan.has_advanced() => return resume(scan.next_line),
+                    true => {}
+                    // The file has had a whole search's time to itself, so another try is no use.
+                    false if entry.path() == self.search.walk.from => {
+                        return Err(Shortfall::TooLarge);
+                    }
+                    false => return resume(0),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the hits in a file's first part are the same whatever follows.
+    fn reads_forward(&self) -> bool {
+        self.query.detail == Detail::Lines && !self.query.from_end
+    }
+}
+
+impl From<io::Error> for Shortfall {
+    fn from(error: io::Error) -> Self {
+        if error.kind() == io::ErrorKind::FileTooLarge { Self::TooLarge } else { Self::Unreadable }
+    }
+}
+
+impl Search<'_> {
+    /// Passes each file that matches `query` to `sink`, in path order, until it breaks.
+    pub fn contents(
+        &self,
+        query: &ContentQuery,
+        mut sink: impl FnMut(FileHits) -> ControlFlow<()> + Send,
+    ) -> Summary {
+        let mut summary = Summary::default();
+        let end = self.walk.run(&ContentVisitor { search: self, query }, |event| {
+            let skipped = &mut summary.skipped;
+            match event {
+                Event::Skipped(skip) => skipped.count(skip),
+                Event::Item((found, shortfall)) => {
+                    found.map_or(ControlFlow::Continue(()), &mut sink)?;
+                    match shortfall {
+                        None => {}
+                        Some(Shortfall::Binary) => skipped.binary += 1,
+                        Some(Shortfall::Unreadable) => skipped.unreadable += 1,
+                        Some(Shortfall::Link) => skipped.links += 1,
+                        Some(Shortfall::Special) => skipped.special += 1,
+                        Some(Shortfall::TooLarge) => skipped.too_large += 1,
+                        Some(Shortfall::Interrupted(resume)) => {
+                            summary.interrupted_at = Some(resume);
+                            return ControlFlow::Break(());
+                        }
+                    }
+                }
+            }
+            ControlFlow::Continue(())
+        });
+        summary.ended(end)
+    }
+}

@@ -1,0 +1,99 @@
+//! Applying a scope's globs to the entries of a walk.
+
+use fs_sandbox::{Entry, Globs, Reach, Result, fold};
+
+use crate::Scope;
+
+pub(crate) struct Filter {
+    /// Where the walk starts, folded, with a closing slash. Empty at the top.
+    start: String,
+    /// The walk starts at the list of folders.
+    spans_folders: bool,
+    include: Globs,
+    exclude: Globs,
+    named: NamedOutright,
+}
+
+impl Filter {
+    pub(crate) fn new(scope: &Scope, start: &str, names_folders: bool) -> Result<Self> {
+        let (negated, include): (Vec<_>, Vec<_>) =
+            scope.globs.iter().partition(|glob| glob.starts_with('!'));
+        let exclude = scope
+            .exclude
+            .iter()
+            .chain(negated)
+            .map(|glob| fold(glob.strip_prefix('!').unwrap_or(glob)));
+        let include: Vec<_> = include.into_iter().map(|glob| fold(glob)).collect();
+        Ok(Self {
+            start: if start.is_empty() { String::new() } else { format!("{}/", fold(start)) },
+            spans_folders: names_folders && start.is_empty(),
+            include: Globs::new(&include)?,
+            exclude: Globs::new(exclude)?,
+            named: NamedOutright::new(include.iter().flat_map(|glob| glob.split('/'))),
+        })
+    }
+
+    pub(crate) fn wants(&self, entry: &Entry<'_>) -> bool {
+        self.passes(entry, Globs::covers)
+    }
+
+    pub(crate) fn enters(&self, entry: &Entry<'_>) -> bool {
+        self.passes(entry, Globs::reaches_into)
+    }
+
+    pub(crate) fn reach(&self, entry: &Entry<'_>) -> Reach {
+        if self.named.holds(entry) { Reach::Contents } else { Reach::None }
+    }
+
+    /// The part of a folded path below the start, or below its folder if all are searched.
+    pub(crate) fn relative<'p>(&self, path: &'p str) -> &'p str {
+        if self.spans_folders {
+            path.split_once('/').map_or("", |(_, inside)| inside)
+        } else {
+            path.strip_prefix(&self.start).unwrap_or(path)
+        }
+    }
+
+    /// Whether `test` holds for a folded path in either form. Models write globs both from the
+    /// search's start and from the top.
+    pub(crate) fn either_form(&self, path: &str, test: impl Fn(&str) -> bool) -> bool {
+        let relative = self.relative(path);
+        test(relative) || relative.len() != path.len() && test(path)
+    }
+
+    fn passes(&self, entry: &Entry<'_>, included: fn(&Globs, &str) -> bool) -> bool {
+        if self.include.is_empty() && self.exclude.is_empty() {
+            return true;
+        }
+        let path = fold(entry.path());
+        // An excluded directory is never entered, so only the entry itself can be excluded here.
+        !self.either_form(&path, |path| !path.is_empty() && self.exclude.matches(path))
+            && (self.include.is_empty()
+                || self.either_form(&path, |path| included(&self.include, path)))
+    }
+}
+
+/// The components of globs that ask for an entry even if it is hidden or ignored: those without
+/// wildcards, and those that start with a dot.
+pub(crate) struct NamedOutright(Globs);
+
+impl NamedOutright {
+    pub(crate) fn new<'a>(components: impl Iterator<Item = &'a str>) -> Self {
+        let is_outright = |name: &&str| {
+            !matches!(*name, "" | ".") && (name.starts_with('.') || !name.contains(['*', '?']))
+        };
+        // Half of a brace group that spans a slash is no glob, and names nothing.
+        Self(
+            Globs::new(
+                components
+                    .filter(is_outright)
+                    .filter(|name| name.contains('{') == name.contains('}')),
+            )
+            .unwrap_or_default(),
+        )
+    }
+
+    pub(crate) fn holds(&self, entry: &Entry<'_>) -> bool {
+        self.0.matches(&fold(entry.name()))
+    }
+}

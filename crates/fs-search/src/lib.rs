@@ -1,0 +1,37 @@
+//! Name and content search over a sandbox, in parallel and in path order.
+//!
+//! ```
+//! use std::ops::ControlFlow;
+//!
+//! use fs_sandbox::{Folder, Sandbox};
+//! use fs_search::{ContentQuery, Pattern, Scope, Search};
+//!
+//! let sandbox = Sandbox::builder().folder(Folder::new(env!("CARGO_MANIFEST_DIR"))).build()?;
+//! let scope = Scope { globs: vec!["*.toml".into()], ..Scope::default() };
+//! let query = ContentQuery::new(Pattern::regex("^name = ", None)?);
+//!
+//! let mut found = Vec::new();
+//! Search::new(&sandbox, &scope)?.contents(&query, |file| {
+//!     found.extend(file.hits.iter().map(|hit| format!("{}:{}", file.path, hit.line.text)));
+//!     ControlFlow::Continue(())
+//! });
+//! assert_eq!(found, [r#"Cargo.toml:name = "fs-search""#]);
+//! # Ok::<(), fs_sandbox::Error>(())
+//! ```
+//!
+//! Results stream to a sink that can stop the search. A search can also be interrupted, and
+//! resumed later from the [`Resume`] point in its [`Summary`].
+
+mod contents;
+mod filter;
+mod hit;
+mod names;
+mod pattern;
+mod scan;
+mod search;
+
+pub use contents::{ContentQuery, Detail, FileHits};
+pub use hit::{Hit, Line};
+pub use names::{Found, NamePattern};
+pub use pattern::Pattern;
+pub use search::{Resume, Scope, Search, Skipped, Summary};

@@ -1,0 +1,144 @@
+//! Finding entries by name.
+
+use std::ops::ControlFlow;
+
+use fs_sandbox::{Entry, Error, ErrorKind, Event, Globs, Metadata, Reach, Result, Visitor, fold};
+
+use crate::filter::{Filter, NamedOutright};
+use crate::{Search, Summary};
+
+/// What to find by name, ignoring case: a glob, or without wildcards a part of the name.
+pub struct NamePattern {
+    text: String,
+    glob: Option<Globs>,
+    has_slash: bool,
+    recursive: bool,
+    on_the_way: NamedOutright,
+    last: NamedOutright,
+}
+
+impl NamePattern {
+    /// Compiles `pattern`. One with `/` or `**` is recursive whatever `recursive` says.
+    pub fn new(pattern: &str, recursive: bool) -> Result<Self> {
+        let text = fold(pattern).into_owned();
+        if text.is_empty() {
+            return Err(Error::new(
+                ErrorKind::InvalidArgument,
+                "the pattern is empty; use * to match every name",
+            ));
+        }
+        let glob = match Globs::new([&text]) {
+            _ if !text.contains(['*', '?', '[', '{']) => None,
+            Ok(glob) => Some(glob),
+            Err(error) if text.contains(['*', '?']) => return Err(error),
+            // A lone bracket or brace is just a character of the name.
+            Err(_) => None,
+        };
+        let text = text.trim_start_matches("./").to_owned();
+        let (parents, last) =
+            text.trim_end_matches('/').rsplit_once('/').unwrap_or(("", text.trim_end_matches('/')));
+        let (on_the_way, last) =
+            (NamedOutright::new(parents.split('/')), NamedOutright::new([last].into_iter()));
+        let has_slash = pattern.contains('/');
+        Ok(Self {
+            recursive: recursive || has_slash || text.contains("**"),
+            text,
+            glob,
+            has_slash,
+            on_the_way,
+            last,
+        })
+    }
+
+    /// Whether the search descends into subdirectories.
+    pub fn is_recursive(&self) -> bool {
+        self.recursive
+    }
+
+    fn matches(&self, text: &str) -> bool {
+        self.glob.as_ref().is_some_and(|glob| glob.matches(text))
+            || text.contains(self.text.trim_end_matches('/'))
+    }
+}
+
+/// An entry whose name matches.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Found {
+    /// Its whole path.
+    pub path: String,
+    /// Its own metadata, not its target's if it is a link.
+    pub metadata: Metadata,
+}
+
+struct NameVisitor<'a> {
+    pattern: &'a NamePattern,
+    filter: &'a Filter,
+}
+
+impl NameVisitor<'_> {
+    fn is_folder(&self, entry: &Entry<'_>) -> bool {
+        self.filter.relative(entry.path()).is_empty()
+    }
+}
+
+impl Visitor for NameVisitor<'_> {
+    type Item = Result<Found>;
+    type Scratch = ();
+
+    fn wants(&self, entry: &Entry<'_>) -> bool {
+        let matches = if self.pattern.has_slash {
+            self.filter.either_form(&fold(entry.path()), |path| self.pattern.matches(path))
+        } else {
+            self.pattern.matches(&fold(entry.name()))
+        };
+        matches && self.filter.wants(entry)
+    }
+
+    fn enters(&self, entry: &Entry<'_>) -> bool {
+        let may_hold_a_match = match &self.pattern.glob {
+            Some(glob) if self.pattern.has_slash => {
+                self.filter.either_form(&fold(entry.path()), |path| glob.reaches_into(path))
+            }
+            _ => self.pattern.recursive || self.is_folder(entry),
+        };
+        may_hold_a_match && self.filter.enters(entry)
+    }
+
+    fn reach(&self, entry: &Entry<'_>) -> Reach {
+        let by_pattern = if self.pattern.on_the_way.holds(entry) {
+            Reach::Contents
+        } else if self.pattern.last.holds(entry) {
+            Reach::Entry
+        } else {
+            Reach::None
+        };
+        by_pattern.max(self.filter.reach(entry))
+    }
+
+    fn visit(&self, entry: &Entry<'_>, (): &mut (), _: &dyn Fn() -> bool) -> Option<Result<Found>> {
+        // A walk that starts at a file visits it unasked.
+        self.wants(entry)
+            .then(|| Ok(Found { metadata: entry.metadata()?, path: entry.path().to_owned() }))
+    }
+}
+
+impl Search<'_> {
+    /// Passes each entry that matches `pattern` to `sink`, in path order, until it breaks.
+    pub fn names(
+        &self,
+        pattern: &NamePattern,
+        mut sink: impl FnMut(Found) -> ControlFlow<()> + Send,
+    ) -> Summary {
+        let mut summary = Summary::default();
+        let end = self.walk.run(&NameVisitor { pattern, filter: &self.filter }, |event| {
+            match event {
+                Event::Item(Ok(found)) => return sink(found),
+                Event::Item(Err(_)) => summary.skipped.unreadable += 1,
+                Event::Skipped(skip) => summary.skipped.count(skip),
+            }
+            ControlFlow::Continue(())
+        });
+        summary.ended(end)
+    }
+}

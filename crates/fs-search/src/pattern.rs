@@ -1,0 +1,123 @@
+//! What to look for in a file's lines.
+
+use std::convert::Infallible;
+use std::ops::Range;
+
+use fs_sandbox::{Error, ErrorKind, Result};
+use grep_matcher::{LineMatchKind, Matcher};
+use grep_regex::{RegexMatcher, RegexMatcherBuilder};
+use regex_syntax::ast::{self, Ast};
+use unicode_normalization::UnicodeNormalization;
+
+/// Longer patterns take seconds to compile, and no line that long is shown whole.
+const MAX_PATTERN_BYTES: usize = 16 << 10;
+
+/// A compiled query. It matches within one line, in linear time, and takes an accented letter in
+/// either Unicode form.
+///
+/// `case_sensitive: None` means sensitive only if the query has a capital.
+#[derive(Clone, Debug)]
+pub struct Pattern {
+    matcher: RegexMatcher,
+}
+
+impl Pattern {
+    /// Finds `text` as it stands.
+    pub fn literal(text: &str, case_sensitive: Option<bool>) -> Result<Self> {
+        Self::regex(&regex_syntax::escape(text), case_sensitive)
+    }
+
+    /// Finds a regular expression, in the syntax of the `regex` crate.
+    pub fn regex(regex: &str, case_sensitive: Option<bool>) -> Result<Self> {
+        let invalid = |why: String| Error::new(ErrorKind::InvalidArgument, why);
+        if regex.len() > MAX_PATTERN_BYTES {
+            return Err(invalid(format!(
+                "the query is over {MAX_PATTERN_BYTES} bytes; search for a part of it"
+            )));
+        }
+        let regex: String = regex.nfc().collect();
+        let syntax = ast::parse::Parser::new().parse(&regex).map_err(|error| {
+            invalid(format!(
+                "the regex is not valid at character {}: {}",
+                error.span().start.column,
+                error.kind()
+            ))
+        })?;
+        let Ok(regex) =
+            ast::visit(&syntax, EitherForm { source: &regex, copied: 0, output: String::new() });
+
+        let matcher = RegexMatcherBuilder::new()
+            .multi_line(true)
+            .crlf(true)
+            .case_smart(case_sensitive.is_none())
+            .case_insensitive(case_sensitive == Some(false))
+            .size_limit(32 << 20)
+            .dfa_size_limit(16 << 20)
+            .build(&regex);
+        matcher.map(|matcher| Self { matcher }).map_err(|error| match error.kind() {
+            grep_regex::ErrorKind::NotAllowed(_) => {
+                invalid("a query matches within one line; search for one of its lines".into())
+            }
+            _ => invalid(format!(
+                "the regex can't be used: {}",
+                error.to_string().lines().last().unwrap_or_default()
+            )),
+        })
+    }
+
+    /// The first line from `from` that matches, without its LF. `from` is at the start of a line.
+    pub(crate) fn next_line(&self, text: &[u8], mut from: usize) -> Option<Range<usize>> {
+        while from < text.len() {
+            // `\A` and `\z` mean a line's ends, so such a pattern must be shown one line at a time.
+            let found = match self.matcher.line_terminator() {
+                Some(_) => self.matcher.find_candidate_line(&text[from..]).ok()??,
+                None => LineMatchKind::Candidate(0),
+            };
+            let (LineMatchKind::Confirmed(at) | LineMatchKind::Candidate(at)) = found;
+            let start =
+                memchr::memrchr(b'\n', &text[from..from + at]).map_or(from, |end| from + end + 1);
+            let end =
+                memchr::memchr(b'\n', &text[from + at..]).map_or(text.len(), |end| from + at + end);
+            let is_match = matches!(found, LineMatchKind::Confirmed(_))
+                || self.find(&text[start..end]).is_some();
+            if is_match && start < text.len() {
+                return Some(start..end);
+            }
+            from = end + 1;
+        }
+        None
+    }
+
+    /// The first match in one line.
+    pub(crate) fn find(&self, line: &[u8]) -> Option<Range<usize>> {
+        let found = self.matcher.find(line.strip_suffix(b"\r").unwrap_or(line)).ok()??;
+        Some(found.start()..found.end())
+    }
+}
+
+/// Rewrites a regex so that each composed letter outside brackets also matches its decomposed form.
+struct EitherForm<'a> {
+    source: &'a str,
+    copied: usize,
+    output: String,
+}
+
+impl ast::Visitor for EitherForm<'_> {
+    type Output = String;
+    type Err = Infallible;
+
+    fn visit_pre(&mut self, node: &Ast) -> Result<(), Infallible> {
+        let Ast::Literal(literal) = node else { return Ok(()) };
+        let decomposed: String = [literal.c].into_iter().nfd().collect();
+        if literal.kind == ast::LiteralKind::Verbatim && decomposed.chars().count() > 1 {
+            self.output += &self.source[self.copied..literal.span.start.offset];
+            self.output += &format!("(?:{}|{})", literal.c, regex_syntax::escape(&decomposed));
+            self.copied = literal.span.end.offset;
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<String, Infallible> {
+        Ok(self.output + &self.source[self.copied..])
+    }
+}

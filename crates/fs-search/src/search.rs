@@ -1,0 +1,112 @@
+//! What both kinds of search share: where they look, how they stop and what they report.
+
+use fs_sandbox::{Result, Sandbox, Skip, Walk, WalkEnd};
+
+use crate::filter::Filter;
+
+/// Which entries a search looks at. Globs ignore case.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Scope {
+    /// A directory or one file. Default: everything served.
+    pub path: String,
+    /// If there are any, only what one of them matches. One that starts with `!` excludes instead.
+    pub globs: Vec<String>,
+    /// Not what one of these matches, at any depth.
+    pub exclude: Vec<String>,
+    /// Take in entries whose names start with a dot.
+    pub show_hidden: bool,
+    /// Take in entries that `.gitignore` or `.ignore` match.
+    pub include_ignored: bool,
+}
+
+/// A place to carry on from.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Resume {
+    /// The first path still to search.
+    pub path: String,
+    /// The first line still to report in that file, in the search's direction. 0 means all of it.
+    pub line: u64,
+}
+
+/// How many entries were left out, by reason. A directory counts once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Skipped {
+    /// Their names start with a dot.
+    pub hidden: u64,
+    /// An ignore file matches them.
+    pub ignored: u64,
+    /// They are not text.
+    pub binary: u64,
+    /// They couldn't be opened or read to the end.
+    pub unreadable: u64,
+    /// They are links, which a search doesn't follow.
+    pub links: u64,
+    /// They are pipes, sockets or devices.
+    pub special: u64,
+    /// They hold a line over the limit, or take longer than a search may.
+    pub too_large: u64,
+}
+
+impl Skipped {
+    pub(crate) fn count(&mut self, skip: Skip) {
+        *match skip {
+            Skip::Hidden => &mut self.hidden,
+            Skip::Ignored => &mut self.ignored,
+            Skip::Unreadable => &mut self.unreadable,
+        } += 1;
+    }
+}
+
+/// What a search did, apart from finding things.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// What it left out, up to where it ended.
+    pub skipped: Skipped,
+    /// Where to carry on, if it was interrupted.
+    pub interrupted_at: Option<Resume>,
+}
+
+impl Summary {
+    pub(crate) fn ended(mut self, end: WalkEnd) -> Self {
+        if let WalkEnd::Interrupted(path) = end {
+            self.interrupted_at = Some(Resume { path, line: 0 });
+        }
+        self
+    }
+}
+
+/// A search whose starting point has been opened.
+pub struct Search<'a> {
+    pub(crate) walk: Walk<'a>,
+    pub(crate) filter: Filter,
+    pub(crate) from_line: u64,
+}
+
+impl<'a> Search<'a> {
+    /// Opens the scope's path and compiles its globs.
+    pub fn new(sandbox: &Sandbox, scope: &Scope) -> Result<Self> {
+        let mut walk = sandbox.walk(&scope.path)?;
+        (walk.show_hidden, walk.include_ignored) = (scope.show_hidden, scope.include_ignored);
+        let filter = Filter::new(scope, walk.path(), sandbox.names_folders())?;
+        Ok(Self { walk, filter, from_line: 0 })
+    }
+
+    /// Passes over all that comes before `resume`.
+    pub fn resume_at(mut self, resume: &'a Resume) -> Self {
+        (self.walk.from, self.from_line) = (&resume.path, resume.line);
+        self
+    }
+
+    /// Ends the search early once `interrupt` says so. Some progress is always made.
+    pub fn interrupt_when(mut self, interrupt: &'a (dyn Fn() -> bool + Sync)) -> Self {
+        self.walk.interrupt = interrupt;
+        self
+    }
+
+    /// The walk that the search will make.
+    pub fn walk(&self) -> &Walk<'a> {
+        &self.walk
+    }
+}
