@@ -17,6 +17,9 @@ use crate::operation::Operation;
 use crate::rounds::Rounds;
 use crate::{Client, Headers, Outbox, Reply, Session, era, mirror};
 
+/// A session keeps what its handshake says for as long as it lasts.
+const MAX_HANDSHAKE_BYTES: usize = 128 << 10;
+
 /// The members that several methods share.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

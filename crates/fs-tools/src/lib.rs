@@ -1,0 +1,35 @@
+//! File tools for MCP servers: list, find, search and read within a sandbox.
+//!
+//! ```
+//! use fs_sandbox::{Folder, Sandbox};
+//! use fs_tools::FileTools;
+//! use mcp_dispatch::{Dispatcher, Session};
+//! use serde_json::json;
+//!
+//! let sandbox = Sandbox::builder().folder(Folder::new(env!("CARGO_MANIFEST_DIR"))).build()?;
+//! let dispatcher = FileTools::new(sandbox).add_to(Dispatcher::builder("files", "1.0"))?.build();
+//!
+//! let arguments = json!({ "query": "name =", "path": "Cargo.toml" });
+//! let result = dispatcher.call_tool(&Session::new("demo"), "search_in_files", arguments)?;
+//! assert_eq!(result.first_text(), Some("Cargo.toml\n2:name = \"fs-tools\"\n"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A reply is one text within a budget: an optional `[note]` line, then the body.
+
+mod arguments;
+mod call;
+mod cursor;
+mod error;
+mod fingerprint;
+mod format;
+mod items;
+mod limits;
+mod reply;
+mod schema;
+mod toolbox;
+mod tools;
+
+pub use error::ErrorCode;
+pub use limits::Limits;
+pub use toolbox::FileTools;

@@ -1,0 +1,73 @@
+//! A reply's text: an optional note line, then the body, within a budget.
+
+use mcp_dispatch::protocol::{Content, ToolResult};
+
+use crate::format::cut;
+
+const NOTE_MARK: &str = "[note] ";
+
+#[derive(Clone, Debug)]
+pub(crate) struct Reply {
+    pub(crate) budget: usize,
+    notes: Vec<String>,
+    pub(crate) cursor: Option<String>,
+    pub(crate) body: String,
+}
+
+impl Reply {
+    pub(crate) fn new(budget: usize, notes: Vec<String>) -> Self {
+        Self { budget, notes, cursor: None, body: String::new() }
+    }
+
+    /// Adds to the note. `text` must be one line.
+    pub(crate) fn note(&mut self, text: impl Into<String>) {
+        self.notes.push(text.into());
+    }
+
+    /// Says so if the path asked for was taken to mean one that only looks the same.
+    pub(crate) fn note_respelling(&mut self, respelled: bool, path: &str) {
+        if respelled {
+            self.note(format!(
+                "the name on disk is {path}, which differs in Unicode form or kind of space"
+            ));
+        }
+    }
+
+    /// How long a body may be beside the present note. The note's words give way if they would
+    /// take most of a small budget.
+    pub(crate) fn room(&self) -> usize {
+        self.budget.saturating_sub(self.note_line(self.budget * 3 / 4).len())
+    }
+
+    pub(crate) fn fits(&self) -> bool {
+        self.body.len() <= self.room()
+    }
+
+    pub(crate) fn into_result(mut self) -> ToolResult {
+        if !self.fits() {
+            self.body = cut(&self.body, self.room()).into_owned();
+        }
+        let note = self.note_line(self.budget.saturating_sub(self.body.len()));
+        let text = if note.is_empty() { self.body } else { note + &self.body };
+        ToolResult::new(vec![Content::text(text)])
+    }
+
+    /// The note with its line end, cut to `limit` except for the cursor, which is useless in part.
+    fn note_line(&self, limit: usize) -> String {
+        let mut words = self.notes.join("; ");
+        if words.is_empty() && self.cursor.is_none() {
+            if !self.body.starts_with(NOTE_MARK) {
+                return String::new();
+            }
+            words = "the next line is the start of the text, not a note".into();
+        }
+        let separator = if words.is_empty() { "" } else { "; " };
+        let ending = self
+            .cursor
+            .as_ref()
+            .map(|cursor| format!("{separator}more with cursor=\"{cursor}\""))
+            .unwrap_or_default();
+        let words = cut(&words, limit.saturating_sub(NOTE_MARK.len() + ending.len() + 1));
+        format!("{NOTE_MARK}{words}{ending}\n")
+    }
+}

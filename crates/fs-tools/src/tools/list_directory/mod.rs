@@ -1,0 +1,118 @@
+//! `list_directory`: one directory in detail, or a tree of names.
+
+mod tree;
+
+use std::borrow::Cow;
+
+use fs_sandbox::{Directory, Entry, Kind, fold};
+use serde::Deserialize;
+
+use self::tree::Tree;
+use super::{CURSOR, FileTool, SHOW_HIDDEN};
+use crate::call::Call;
+use crate::cursor::Cursors;
+use crate::error::Result;
+use crate::format::{counted, entry_line, place};
+use crate::items::Items;
+use crate::reply::Reply;
+use crate::schema::{Parameter, Type, optional};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct ListDirectory {
+    path: String,
+    depth: Option<u64>,
+    show_hidden: bool,
+    cursor: Option<String>,
+}
+
+impl FileTool for ListDirectory {
+    const NAME: &str = "list_directory";
+    const TITLE: &str = "List directory";
+    const DESCRIPTION: &str = "List a directory: name, bytes, modified time. With depth above 1, a tree of names: the way to get an overview of a project.";
+    const PARAMETERS: &[Parameter] = &[
+        optional("path", Type::String, "Default: the top"),
+        optional("depth", Type::Count, "Levels to show; default 1"),
+        SHOW_HIDDEN,
+        CURSOR,
+    ];
+
+    fn run(self, call: &Call<'_>) -> Result<Reply> {
+        let directory = call.sandbox.list(&self.path)?;
+        let cursors = Cursors::of(&(Self::NAME, directory.path()));
+        let (all, mut hidden) = sorted(&directory, self.show_hidden);
+        // A cursor holds a name, not an index, so that new and deleted entries shift nothing.
+        let first =
+            cursors.read::<(bool, String)>(self.cursor.as_deref())?.map_or(0, |(is_file, name)| {
+                let resume = (is_file, fold(&name), name.as_str());
+                all.partition_point(|entry| order(entry) < resume)
+            });
+        let entries = &all[first..];
+
+        let mut reply = call.reply();
+        reply.note_respelling(directory.was_respelled(), directory.path());
+        let depth = self.depth.unwrap_or(1);
+        let tree =
+            (depth > 1).then(|| Tree::grow(call, &directory, entries, depth, self.show_hidden));
+        let mut items = Items::new(reply.budget, usize::MAX);
+        _ = entries.iter().enumerate().try_for_each(|(index, entry)| match &tree {
+            _ if !items.is_empty() && index % 64 == 0 && tree.is_none() && call.should_stop() => {
+                items.continue_at(Some(entry));
+                std::ops::ControlFlow::Break(())
+            }
+            Some(tree) => items.push(entry, &tree.render(index)),
+            None => items.push(
+                entry,
+                &entry_line(entry.name(), entry.kind(), entry.metadata().ok().as_ref()),
+            ),
+        });
+
+        if let Some(tree) = &tree {
+            hidden += tree.hidden;
+            tree.describe(&mut reply);
+        }
+        if hidden > 0 {
+            reply.note(format!("{hidden} hidden not shown (show_hidden=true)"));
+        } else if entries.is_empty() {
+            reply.note(format!(
+                "{} has no{} entries",
+                place(directory.path()),
+                if first > 0 { " more" } else { "" }
+            ));
+        }
+        if directory.path().is_empty() && call.sandbox.names_folders() {
+            call.sandbox
+                .folders()
+                .into_iter()
+                .filter_map(|folder| folder.problem)
+                .for_each(|problem| reply.note(problem.to_string()));
+        }
+        items.finish(|shown, next| {
+            let mut reply = reply.clone();
+            if shown < all.len() && shown > 0 {
+                reply.note(format!(
+                    "{}-{} of {}",
+                    first + 1,
+                    first + shown,
+                    counted(all.len(), "entry")
+                ));
+            }
+            reply.cursor =
+                next.map(|entry| cursors.write(&(entry.kind() != Kind::Directory, entry.name())));
+            Ok(reply)
+        })
+    }
+}
+
+/// The entries to show, in order, and how many were left out as hidden.
+fn sorted(directory: &Directory, show_hidden: bool) -> (Vec<Entry<'_>>, usize) {
+    let (mut shown, hidden): (Vec<_>, Vec<_>) =
+        directory.entries().partition(|entry| show_hidden || !entry.is_hidden());
+    shown.sort_by_cached_key(order);
+    (shown, hidden.len())
+}
+
+/// Directories first, then by name ignoring case.
+fn order<'a>(entry: &Entry<'a>) -> (bool, Cow<'a, str>, &'a str) {
+    (entry.kind() != Kind::Directory, fold(entry.name()), entry.name())
+}

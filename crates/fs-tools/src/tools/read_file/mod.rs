@@ -1,0 +1,105 @@
+//! `read_file`: a page of one file, or of several.
+
+mod excerpt;
+mod sections;
+
+use serde::Deserialize;
+
+use self::excerpt::{Bookmark, Reader};
+use super::{CURSOR, FileTool};
+use crate::Limits;
+use crate::call::Call;
+use crate::cursor::Cursors;
+use crate::error::{Result, ToolError};
+use crate::format::{cut, quoted};
+use crate::reply::Reply;
+use crate::schema::{Parameter, Type, optional};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct ReadFile {
+    path: Option<String>,
+    paths: Vec<String>,
+    offset: Option<i64>,
+    limit: Option<u64>,
+    line_numbers: bool,
+    encoding: Option<String>,
+    max_bytes: Option<usize>,
+    cursor: Option<String>,
+}
+
+impl FileTool for ReadFile {
+    const NAME: &str = "read_file";
+    const TITLE: &str = "Read file";
+    const DESCRIPTION: &str = "Read a file, or several at once. Long files come in pages; text in any encoding is decoded.";
+    const PARAMETERS: &[Parameter] = &[
+        optional("path", Type::String, ""),
+        optional("paths", Type::Strings, "Several files, instead of path"),
+        optional("offset", Type::Offset, "First line, from 1; -50 gives the last 50 lines"),
+        optional("limit", Type::Count, "Number of lines"),
+        optional("line_numbers", Type::Boolean, ""),
+        optional("encoding", Type::String, "Overrides detection, e.g. gbk"),
+        optional("max_bytes", Type::Count, "Size of this reply"),
+        CURSOR,
+    ];
+
+    fn run(mut self, call: &Call<'_>) -> Result<Reply> {
+        let mut reply = call.reply();
+        if let Some(asked) = self.max_bytes {
+            if asked < Limits::MIN_REPLY_BYTES {
+                return Err(ToolError::invalid(format!(
+                    "max_bytes must be at least {}; for less, use limit",
+                    Limits::MIN_REPLY_BYTES
+                )));
+            }
+            reply.budget = asked.min(call.limits.max_reply_bytes.max(reply.budget));
+        }
+        let budget = reply.budget;
+        let reply = match (self.path.take(), self.paths.is_empty()) {
+            (None, true) => Err(ToolError::invalid("path or paths is required")),
+            (Some(path), true) => self.read_one(call, &path, reply),
+            (path, false) => {
+                self.paths.splice(..0, path.filter(|path| !self.paths.contains(path)));
+                sections::read(&self, call, reply)
+            }
+        };
+        reply.map_err(|error| ToolError {
+            message: cut(&error.message, budget - 30).into_owned(),
+            ..error
+        })
+    }
+}
+
+impl ReadFile {
+    fn read_one(&self, call: &Call<'_>, path: &str, mut base: Reply) -> Result<Reply> {
+        let file = call.sandbox.open(path)?;
+        base.note_respelling(file.was_respelled(), file.path());
+        let cursors = Cursors::of(&(Self::NAME, file.path()));
+        let bookmark: Option<Bookmark> = cursors.read(self.cursor.as_deref())?;
+        let mut buffer = Vec::new();
+        let mut reader = Reader::open(self, call, &file, bookmark, &mut buffer)?;
+
+        // The note's length depends on the page, and the page's on the note. Most files need no note.
+        let mut room = base.room();
+        loop {
+            let (excerpt, mut reply) = (reader.excerpt(room, base.budget)?, base.clone());
+            excerpt.notes.into_iter().for_each(|note| reply.note(note));
+            reply.cursor = excerpt.next.map(|next| cursors.write(&next));
+            reply.body = excerpt.body;
+            if reply.fits() || room == 0 {
+                return Ok(reply);
+            }
+            room = reply.room().min(room - 1);
+        }
+    }
+
+    fn given_encoding(&self) -> Result<Option<&'static fs_text::Encoding>> {
+        let known = "utf-8, utf-16le, utf-16be, gbk, big5, shift_jis, euc-kr, windows-1252";
+        let look_up = |label: &str| {
+            fs_text::encoding_for_label(label).ok_or_else(|| {
+                ToolError::invalid(format!("encoding {} is not one such as {known}", quoted(label)))
+            })
+        };
+        self.encoding.as_deref().map(look_up).transpose()
+    }
+}

@@ -1,0 +1,88 @@
+//! Several files in one reply, each under a heading that counts its lines.
+//!
+//! The count is what keeps a file's text from passing for the heading of another.
+
+use super::ReadFile;
+use super::excerpt::{Bookmark, Excerpt, Reader};
+use crate::call::Call;
+use crate::cursor::Cursors;
+use crate::error::Result;
+use crate::format::cut;
+use crate::reply::Reply;
+use crate::tools::FileTool;
+
+/// A file isn't begun with less room than this while another page could hold it.
+const MIN_SECTION_BYTES: usize = 400;
+
+pub(super) fn read(arguments: &ReadFile, call: &Call<'_>, mut reply: Reply) -> Result<Reply> {
+    let cursors = Cursors::of(&(ReadFile::NAME, &arguments.paths));
+    let (first, mut bookmark): (usize, Option<Bookmark>) =
+        cursors.read(arguments.cursor.as_deref())?.unwrap_or_default();
+    let mut buffer = Vec::new();
+
+    for (index, path) in arguments.paths.iter().enumerate().skip(first) {
+        let is_first = index == first;
+        let after = (index + 1 < arguments.paths.len())
+            .then(|| cursors.write(&(index + 1, None::<Bookmark>)));
+        let file = call.sandbox.open(path);
+        let mut reader = match &file {
+            Ok(file) => Reader::open(arguments, call, file, bookmark.take(), &mut buffer),
+            Err(error) => Err(error.clone().into()),
+        };
+        let name = file
+            .as_ref()
+            .map_or_else(|_| fs_sandbox::escape(path.as_bytes()), |file| file.path().into());
+        let name = cut(&name, reply.budget / 8);
+
+        let mut room = reply.room().saturating_sub(reply.body.len());
+        loop {
+            let excerpt = reader
+                .as_mut()
+                .map_err(|error| error.clone())
+                .and_then(|reader| reader.excerpt(room, reply.budget));
+            let excerpt = excerpt.unwrap_or_else(|error| Excerpt {
+                body: cut(&error.to_string(), room).into_owned(),
+                ..Excerpt::default()
+            });
+            // Under `limit`, each file gives its first lines and no more.
+            let rest = excerpt
+                .next
+                .clone()
+                .filter(|next| arguments.limit.is_none() || next.lines_left.is_some());
+
+            let mut longer = with_section(&reply, &name, excerpt);
+            longer.note_respelling(file.as_ref().is_ok_and(|file| file.was_respelled()), &name);
+            longer.cursor = rest
+                .as_ref()
+                .map(|rest| cursors.write(&(index, Some(rest))))
+                .or_else(|| after.clone());
+            let is_cramped =
+                room < MIN_SECTION_BYTES && (rest.is_some() || reader.is_err() || !longer.fits());
+            if is_cramped && !is_first {
+                return Ok(reply);
+            }
+            if longer.fits() || room == 0 {
+                reply = longer;
+                if rest.is_some() {
+                    return Ok(reply);
+                }
+                break;
+            }
+            room = room
+                .min(longer.body.len() - reply.body.len())
+                .saturating_sub(longer.body.len() - longer.room());
+        }
+    }
+    Ok(reply)
+}
+
+fn with_section(reply: &Reply, name: &str, Excerpt { body, notes, .. }: Excerpt) -> Reply {
+    let mut reply = reply.clone();
+    if !notes.is_empty() {
+        reply.note(format!("{name}: {}", notes.join(", ")));
+    }
+    let ending = if body.is_empty() || body.ends_with('\n') { "" } else { "\n" };
+    reply.body +=
+        &format!("==> {name} ({} lines) <==\n{body}{ending}", body.split_inclusive('\n').count());
+    reply
+}

@@ -1,0 +1,232 @@
+//! `search_in_files`: finding lines by what they hold.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+use std::ops::ControlFlow;
+
+use fs_search::{ContentQuery, Detail, FileHits, Hit, Line, Pattern, Resume, Scope, Search};
+use serde::{Deserialize, Serialize};
+
+use super::search_notes::note_shortfalls;
+use super::{CURSOR, EXCLUDE, FileTool, INCLUDE_IGNORED, SHOW_HIDDEN};
+use crate::call::Call;
+use crate::cursor::Cursors;
+use crate::error::{Result, ToolError};
+use crate::fingerprint::Fingerprint;
+use crate::format::{counted, place, quoted};
+use crate::items::Items;
+use crate::reply::Reply;
+use crate::schema::{Parameter, Type, optional, required};
+
+/// For more than this around a hit, `read_file` is the tool.
+const MAX_CONTEXT: usize = 100;
+
+/// No more hits than this are held for one file, whatever `max_results` says.
+const MAX_RESULTS: usize = 10_000;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct SearchInFiles {
+    query: String,
+    path: String,
+    regex: bool,
+    case_sensitive: Option<bool>,
+    glob: Vec<String>,
+    exclude: Vec<String>,
+    context: usize,
+    output: Output,
+    from_end: bool,
+    show_hidden: bool,
+    include_ignored: bool,
+    max_results: Option<usize>,
+    cursor: Option<String>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Output {
+    #[default]
+    Lines,
+    Files,
+    Count,
+}
+
+impl FileTool for SearchInFiles {
+    const NAME: &str = "search_in_files";
+    const TITLE: &str = "Search file contents";
+    const DESCRIPTION: &str = "Search the CONTENTS of files, recursively, like grep. Gives each file's path, then line:text. To find files by name use search_files.";
+    const PARAMETERS: &[Parameter] = &[
+        required("query", Type::String, "Text within one line"),
+        optional("path", Type::String, "File or directory"),
+        optional("regex", Type::Boolean, ""),
+        optional("case_sensitive", Type::Boolean, "Default: only if query has a capital"),
+        optional("glob", Type::Strings, "Only these files, e.g. *.rs"),
+        EXCLUDE,
+        optional("context", Type::Count, "Lines around each hit"),
+        optional("output", Type::Choice(&["lines", "files", "count"]), ""),
+        optional("from_end", Type::Boolean, "A file's last hits first, for logs"),
+        SHOW_HIDDEN,
+        INCLUDE_IGNORED,
+        optional("max_results", Type::Count, "Default 100"),
+        CURSOR,
+    ];
+
+    fn run(self, call: &Call<'_>) -> Result<Reply> {
+        let mut reply = call.reply();
+        let max_results = self.max_results.unwrap_or(100).min(MAX_RESULTS);
+        let query = self.compile(call, max_results, &mut reply)?;
+        let Self { show_hidden, include_ignored, .. } = self;
+        let scope = Scope {
+            path: self.path.clone(),
+            globs: self.glob.clone(),
+            exclude: self.exclude.clone(),
+            show_hidden,
+            include_ignored,
+        };
+        let search = Search::new(call.sandbox, &scope)?;
+        let start = search.walk().path().to_owned();
+        reply.note_respelling(search.walk().was_respelled(), &start);
+        let is_one_file =
+            search.walk().single_entry().map(|entry| entry.open()).transpose()?.is_some();
+
+        let cursors =
+            Cursors::of(&(Self::NAME, &self.query, &start, self.regex, self.output, self.from_end));
+        let resume = self.resume_point(call, &cursors)?;
+        let interrupt = || call.should_stop();
+        let (mut items, budget) = (Items::new(reply.budget, max_results), reply.budget);
+        let summary = search
+            .resume_at(&resume)
+            .interrupt_when(&interrupt)
+            .contents(&query, |file| self.add(&mut items, file, budget));
+        items.continue_at(summary.interrupted_at.clone());
+
+        items.finish(|shown, next| {
+            let mut reply = reply.clone();
+            if shown == 0 {
+                self.note_no_match(&mut reply, &start);
+            } else if next.is_some() {
+                reply.note(format!("{} shown", counted(shown, if self.output == Output::Lines { "hit" } else { "file" })));
+            }
+            note_shortfalls(&mut reply, &summary);
+            if is_one_file && summary.skipped.binary > 0 {
+                reply.note("if it is UTF-16 without a byte-order mark, use read_file with encoding=\"utf-16le\"");
+            }
+            reply.cursor = next.map(|Resume { path, line }| {
+                // A line number is worth nothing once its file has changed.
+                let fingerprint = (*line > 0).then(|| Fingerprint::of(&call.sandbox.open(path).ok()?).ok()).flatten();
+                cursors.write(&(path, line, fingerprint))
+            });
+            Ok(reply)
+        })
+    }
+}
+
+impl SearchInFiles {
+    fn compile(
+        &self,
+        call: &Call<'_>,
+        max_results: usize,
+        reply: &mut Reply,
+    ) -> Result<ContentQuery> {
+        let pattern = if self.regex {
+            Pattern::regex(&self.query, self.case_sensitive).map_err(|error| {
+                ToolError::invalid(format!("{error}; for plain text, drop regex"))
+            })?
+        } else {
+            Pattern::literal(&self.query, self.case_sensitive)?
+        };
+        let mut query = ContentQuery::new(pattern);
+        query.detail = match self.output {
+            Output::Lines => Detail::Lines,
+            Output::Files => Detail::Presence,
+            Output::Count => Detail::Count,
+        };
+        if self.context > MAX_CONTEXT {
+            reply.note(format!("context cut to {MAX_CONTEXT}"));
+        }
+        (query.context, query.from_end) = (self.context.min(MAX_CONTEXT), self.from_end);
+        // One more than fits, which tells whether a cursor is needed and where it points.
+        query.max_hits_per_file = max_results + 1;
+        query.max_line_bytes = call.limits.line_bytes;
+        Ok(query)
+    }
+
+    fn resume_point(&self, call: &Call<'_>, cursors: &Cursors) -> Result<Resume> {
+        let (path, line, fingerprint): (String, u64, Option<Fingerprint>) =
+            cursors.read(self.cursor.as_deref())?.unwrap_or_default();
+        if let Some(fingerprint) = fingerprint {
+            let gone = |_| {
+                crate::ErrorCode::Changed
+                    .because("the file that the cursor points into is gone; start again without it")
+            };
+            fingerprint.check(&call.sandbox.open(&path).map_err(gone)?)?;
+        }
+        Ok(Resume { path, line })
+    }
+
+    fn add(&self, items: &mut Items<Resume>, file: FileHits, budget: usize) -> ControlFlow<()> {
+        let at = |line| Resume { path: file.path.clone(), line };
+        match self.output {
+            Output::Files => return items.push(at(0), &format!("{}\n", file.path)),
+            Output::Count => return items.push(at(0), &format!("{}\t{}\n", file.path, file.count)),
+            Output::Lines => {}
+        }
+        let mut shown = HashSet::new();
+        let mut text = format!("{}{}\n", if items.is_empty() { "" } else { "\n" }, file.path);
+        for hit in &file.hits {
+            let (before, after) = context_within(hit, budget / 2);
+            for line in before
+                .iter()
+                .chain([&hit.line])
+                .chain(after)
+                .filter(|line| shown.insert(line.number))
+            {
+                _ = writeln!(
+                    text,
+                    "{}{}{}",
+                    line.number,
+                    if line.number == hit.line.number { ':' } else { '-' },
+                    line.text
+                );
+            }
+            items.push(at(hit.line.number), &text)?;
+            text.clear();
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn note_no_match(&self, reply: &mut Reply, start: &str) {
+        let more = if self.cursor.is_some() { "more " } else { "" };
+        let globs = if self.glob.is_empty() {
+            String::new()
+        } else {
+            format!(" under glob {}", quoted(&self.glob.join(" ")))
+        };
+        reply.note(format!(
+            "no {more}matches for {} in {}{globs}",
+            quoted(&self.query),
+            place(start)
+        ));
+        let signs = ["|", ".*", ".+", "\\", "[", "(?", "^", "$", "+", "?", "*", "{"];
+        if !self.regex
+            && signs.iter().any(|sign| self.query.contains(sign))
+            && Pattern::regex(&self.query, None).is_ok()
+        {
+            reply.note("the query was taken literally (regex=true)");
+        }
+    }
+}
+
+/// A hit's context, less its outer lines if it would take more than `room`.
+fn context_within(hit: &Hit, room: usize) -> (&[Line], &[Line]) {
+    let (mut before, mut after) = (&hit.before[..], &hit.after[..]);
+    let bytes = |lines: &[Line]| lines.iter().map(|line| line.text.len() + 12).sum::<usize>();
+    while bytes(before) + bytes(after) > room.saturating_sub(hit.line.text.len()) {
+        if before.len() > after.len() {
+            before = &before[1..]
+        } else {
+            after = &after[..after.len() - 1]
+        }
+    }
+    (before, after)
+}

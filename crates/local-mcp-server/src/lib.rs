@@ -1,0 +1,27 @@
+//! The reference binary: flags in, parts wired. To embed the parts, depend on their own crates.
+
+mod call;
+mod cli;
+mod wiring;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::cli::{Cli, Command};
+
+/// Start-up errors are for a person to read, so their kinds don't matter here.
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// Runs the command line of this process.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = match cli.command {
+        None => wiring::serve(&cli.serve),
+        Some(Command::Call(call)) => call::run(&call),
+    };
+    outcome.unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        ExitCode::from(2)
+    })
+}

@@ -1,0 +1,197 @@
+//! Folders to serve, and a client of the server's stdio.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::path::PathBuf;
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+pub(crate) use serde_json::{Value, json};
+
+pub(crate) const SERVER: &str = env!("CARGO_BIN_EXE_server-under-test");
+
+/// A temporary home. `R` in it is the folder usually served, and paths here are relative to that.
+pub(crate) struct Tree(tempfile::TempDir);
+
+impl Tree {
+    pub(crate) fn new(files: &[(&str, &str)]) -> Self {
+        let tree = Self(tempfile::tempdir().unwrap());
+        fs::create_dir(tree.path("")).unwrap();
+        files.iter().for_each(|(path, text)| tree.write(path, text));
+        tree
+    }
+
+    pub(crate) fn path(&self, relative: &str) -> PathBuf {
+        relative.strip_prefix("../").map_or_else(
+            || self.0.path().join("R").join(relative),
+            |beside| self.0.path().join(beside),
+        )
+    }
+
+    pub(crate) fn write(&self, relative: &str, bytes: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(relative).parent().unwrap()).unwrap();
+        fs::write(self.path(relative), bytes).unwrap();
+    }
+
+    pub(crate) fn append(&self, relative: &str, text: &str) {
+        fs::File::options()
+            .append(true)
+            .open(self.path(relative))
+            .unwrap()
+            .write_all(text.as_bytes())
+            .unwrap();
+    }
+
+    #[cfg(unix)]
+    pub(crate) fn link(&self, relative: &str, target: &str) {
+        std::os::unix::fs::symlink(target, self.path(relative)).unwrap();
+    }
+
+    /// The server's command, run from the home and cut off from the real user's settings.
+    pub(crate) fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(SERVER);
+        command.args(arguments).current_dir(self.0.path());
+        for name in [
+            "MCP_ROOT",
+            "MCP_CONFIG",
+            "MCP_STATE_DIR",
+            "MCP_TOKEN",
+            "XDG_STATE_HOME",
+            "XDG_CONFIG_HOME",
+            "CODEX_HOME",
+            "CLAUDE_CONFIG_DIR",
+        ] {
+            command.env_remove(name);
+        }
+        for name in ["HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"] {
+            command.env(name, self.0.path());
+        }
+        command
+    }
+
+    /// Runs the server's command to its end, giving its exit code, stdout and stderr.
+    pub(crate) fn run(&self, arguments: &[&str]) -> (i32, String, String) {
+        let output = self.command(arguments).stdin(Stdio::null()).output().unwrap();
+        (
+            output.status.code().unwrap(),
+            String::from_utf8(output.stdout).unwrap(),
+            String::from_utf8(output.stderr).unwrap(),
+        )
+    }
+
+    pub(crate) fn serve(&self) -> Client {
+        self.serve_with(&["R"])
+    }
+
+    pub(crate) fn serve_with(&self, arguments: &[&str]) -> Client {
+        Client::start(self.command(arguments))
+    }
+}
+
+pub(crate) struct Client {
+    pub(crate) process: Child,
+    replies: BufReader<ChildStdout>,
+}
+
+/// A tool's successful reply.
+#[derive(Debug)]
+pub(crate) struct Reply {
+    pub(crate) note: String,
+    pub(crate) body: String,
+    pub(crate) bytes: usize,
+}
+
+impl Reply {
+    pub(crate) fn parse(text: &str) -> Self {
+        let (note, body) =
+            text.strip_prefix("[note] ").map_or(("", text), |rest| rest.split_once('\n').unwrap());
+        Self { note: note.into(), body: body.into(), bytes: text.len() }
+    }
+
+    /// The value of `name="…"` in the note.
+    pub(crate) fn noted(&self, name: &str) -> Option<&str> {
+        self.note.rsplit_once(&format!("{name}=\""))?.1.split('"').next()
+    }
+
+    /// The first column of the body.
+    pub(crate) fn names(&self) -> Vec<&str> {
+        self.body.lines().map(|line| line.split('\t').next().unwrap()).collect()
+    }
+}
+
+impl Client {
+    pub(crate) fn start(mut command: Command) -> Self {
+        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        Self { replies: BufReader::new(process.stdout.take().unwrap()), process }
+    }
+
+    pub(crate) fn send(&mut self, method: &str, params: Value) {
+        let request = json!({ "jsonrpc": "2.0", "id": 0, "method": method, "params": params });
+        self.process.stdin.as_ref().unwrap().write_all(format!("{request}\n").as_bytes()).unwrap();
+    }
+
+    pub(crate) fn receive(&mut self) -> Value {
+        let mut line = String::new();
+        self.replies.read_line(&mut line).unwrap();
+        serde_json::from_str(&line).unwrap()
+    }
+
+    pub(crate) fn request(&mut self, method: &str, params: Value) -> Value {
+        self.send(method, params);
+        self.receive()
+    }
+
+    /// The tool's reply, or its error's text.
+    pub(crate) fn try_call(&mut self, tool: &str, arguments: Value) -> Result<Reply, String> {
+        let response = self.request("tools/call", json!({ "name": tool, "arguments": arguments }));
+        let text = response["result"]["content"][0]["text"]
+            .as_str()
+            .ok_or_else(|| response.to_string())?;
+        if response["result"]["isError"] == true {
+            Err(text.into())
+        } else {
+            Ok(Reply::parse(text))
+        }
+    }
+
+    #[track_caller]
+    pub(crate) fn call(&mut self, tool: &str, arguments: Value) -> Reply {
+        self.try_call(tool, arguments).unwrap()
+    }
+
+    /// Asserts that the call fails with `code`, and gives the error's text.
+    #[track_caller]
+    pub(crate) fn fails(&mut self, code: &str, tool: &str, arguments: Value) -> String {
+        let error = self
+            .try_call(tool, arguments.clone())
+            .expect_err(&format!("{tool} {arguments} succeeded"));
+        assert!(error.starts_with(&format!("error[{code}]: ")), "{tool} {arguments}: {error}");
+        error
+    }
+
+    /// Follows cursors to the end.
+    #[track_caller]
+    pub(crate) fn pages(&mut self, tool: &str, mut arguments: Value) -> Vec<Reply> {
+        let mut pages = vec![self.call(tool, arguments.clone())];
+        while let Some(cursor) = pages.last().unwrap().noted("cursor") {
+            assert_ne!(arguments["cursor"], cursor, "no progress");
+            arguments["cursor"] = cursor.into();
+            pages.push(self.call(tool, arguments.clone()));
+        }
+        pages
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        _ = self.process.kill();
+        _ = self.process.wait();
+    }
+}
+
+pub(crate) fn joined(pages: &[Reply]) -> String {
+    pages.iter().map(|page| page.body.as_str()).collect()
+}
+
+pub(crate) fn numbered_lines(count: usize) -> String {
+    (1..=count).map(|number| format!("line {number}\n")).collect()
+}

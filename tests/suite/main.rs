@@ -1,0 +1,8 @@
+//! The server as its users meet it: a real process, on real folders.
+
+mod command_line;
+mod harness;
+mod listing;
+mod protocol;
+mod reading;
+mod searching;
