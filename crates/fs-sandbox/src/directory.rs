@@ -1,12 +1,14 @@
 //! A directory that has been read, and its entries.
 
+use std::cell::OnceCell;
 use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::name::join;
+use crate::name::{fold, join};
 use crate::resolve::Resolved;
 use crate::root::Root;
+use crate::secrets::is_secret_name;
 use crate::spelling::MAX_PATH_BYTES;
 use crate::{Error, File, Kind, Metadata, Result, Sandbox, sys};
 
@@ -96,11 +98,17 @@ impl Directory {
 
     /// The entries that the rules let be seen, in no particular order.
     pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
-        (0..self.entries.len()).map(|index| self.entry(index)).filter(|entry| match &self.place {
-            Place::Folders(_) => true,
+        let root = match &self.place {
+            Place::Folders(_) => None,
             Place::Inside(Handle { root, .. }) => {
-                root.policy.shows(root.relative(&entry.path), entry.kind == Kind::Directory)
+                Some((root, root.policy.is_plain(root.relative(&self.path))))
             }
+        };
+        (0..self.entries.len()).map(|index| self.entry(index)).filter(move |entry| {
+            root.is_none_or(|(root, is_plain)| {
+                is_plain && !is_secret_name(&fold(entry.name))
+                    || root.policy.shows(root.relative(entry.path()), entry.kind == Kind::Directory)
+            })
         })
     }
 
@@ -108,7 +116,7 @@ impl Directory {
     pub(crate) fn entry(&self, index: usize) -> Entry<'_> {
         let (name, kind) = self.entries[index].clone();
         let name = &self.names[name];
-        Entry { directory: self, index, name, kind, path: join(&self.path, name) }
+        Entry { directory: self, index, name, kind, path: OnceCell::new() }
     }
 
     pub(crate) fn has_file(&self, name: &str) -> bool {
@@ -163,7 +171,8 @@ pub struct Entry<'a> {
     pub(crate) index: usize,
     name: &'a str,
     kind: Kind,
-    path: String,
+    /// Most entries that a walk meets are judged by name alone.
+    path: OnceCell<String>,
 }
 
 impl<'a> Entry<'a> {
@@ -174,7 +183,7 @@ impl<'a> Entry<'a> {
 
     /// Its whole path.
     pub fn path(&self) -> &str {
-        &self.path
+        self.path.get_or_init(|| join(&self.directory.path, self.name))
     }
 
     /// What it was when the directory was read.
@@ -193,7 +202,7 @@ impl<'a> Entry<'a> {
             Place::Folders(sandbox) => self.folder(sandbox)?.handle()?.own_metadata(),
             Place::Inside(handle) => handle.with(|parent| parent.metadata(self.name)).flatten(),
         };
-        metadata.map_err(|cause| Error::io(&self.path, &cause))
+        metadata.map_err(|cause| Error::io(self.path(), &cause))
     }
 
     /// Whether the rules let its contents be read.
@@ -207,7 +216,7 @@ impl<'a> Entry<'a> {
                         .policy
                         .content_scopes
                         .iter()
-                        .all(|scope| scope.covers(root.relative(&self.path)))
+                        .all(|scope| scope.covers(root.relative(self.path())))
             }
         }
     }
@@ -216,16 +225,16 @@ impl<'a> Entry<'a> {
     pub fn open(&self) -> Result<File> {
         match &self.directory.place {
             Place::Inside(handle) if self.may_read() => handle
-                .with(|parent| File::open(parent, self.name, self.path.clone(), false))
-                .map_err(|cause| Error::io(&self.path, &cause))?,
-            _ if self.kind == Kind::File => Err(Error::denied(&self.path)),
-            _ => Err(crate::file::not_a_file(&self.path, self.kind)),
+                .with(|parent| File::open(parent, self.name, self.path().to_owned(), false))
+                .map_err(|cause| Error::io(self.path(), &cause))?,
+            _ if self.kind == Kind::File => Err(Error::denied(self.path())),
+            _ => Err(crate::file::not_a_file(self.path(), self.kind)),
         }
     }
 
     /// Reads it, if it is a directory.
     pub fn list(&self) -> Result<Directory> {
-        if self.path.len() > MAX_PATH_BYTES {
+        if self.path().len() > MAX_PATH_BYTES {
             return Err(Error::invalid(format!(
                 "the path leads deeper than {MAX_PATH_BYTES} bytes"
             )));
@@ -233,16 +242,21 @@ impl<'a> Entry<'a> {
         match &self.directory.place {
             Place::Folders(sandbox) => {
                 let root = self.folder(sandbox)?;
-                Directory::read(root, root.handle()?.open_dir("."), self.path.clone(), None)
+                Directory::read(root, root.handle()?.open_dir("."), self.path().to_owned(), None)
             }
             Place::Inside(handle) => {
                 let opened = handle.with(|parent| parent.open_dir(self.name)).flatten();
-                Directory::read(&handle.root, opened, self.path.clone(), Some((handle, self.name)))
+                Directory::read(
+                    &handle.root,
+                    opened,
+                    self.path().to_owned(),
+                    Some((handle, self.name)),
+                )
             }
         }
     }
 
     fn folder<'s>(&self, sandbox: &'s Sandbox) -> Result<&'s Arc<Root>> {
-        sandbox.root_of(&self.path).map(|(root, _)| root).ok_or_else(|| Error::denied(&self.path))
+        sandbox.root_of(self.path()).map(|(root, _)| root).ok_or_else(|| Error::denied(self.path()))
     }
 }

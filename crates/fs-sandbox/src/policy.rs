@@ -71,6 +71,18 @@ impl Policy {
         if is_directory { self.may_list(path) } else { self.rights(path).see }
     }
 
+    /// Whether every entry of the directory `path` is shown unless its own name is a secret's.
+    ///
+    /// That holds for most directories, and spares a walk matching each entry's whole path.
+    pub(crate) fn is_plain(&self, path: &str) -> bool {
+        let folded = fold(path);
+        self.read.covers(path)
+            && all_cover(&self.scopes, path)
+            && !self.deny.reaches_into(&folded)
+            && self.protected.iter().all(|protected| below(protected, &folded).is_none())
+            && !secrets::affects_entries(&self.folded_name, &folded)
+    }
+
     pub(crate) fn is_denied(&self, path: &str) -> bool {
         self.is_denied_folded(&fold(path))
     }

@@ -8,14 +8,25 @@ pub(crate) fn is_secret(folder_name: &str, path: &str) -> bool {
     let mut in_git = parent == ".git";
     path.split('/').any(|name| {
         let original = without_backup_suffix(name);
+        let by_parent = |(directory, secret): &(&str, &str)| {
+            *directory == parent && (*secret == "*" || *secret == original)
+        };
         // Submodules and work trees have their own of these, deeper inside `.git`.
-        let secret = is_secret_name(original)
-            || is_secret_in(parent, original)
+        let secret = is_secret_name(name)
+            || SECRETS_BY_PARENT.iter().any(by_parent)
             || in_git && matches!(original, "config" | "config.worktree" | "objects");
         in_git |= name == ".git";
         parent = name;
         secret
     })
+}
+
+/// Whether an entry of the directory `path` could be secret for any reason but its own name.
+pub(crate) fn affects_entries(folder_name: &str, path: &str) -> bool {
+    let name = path.rsplit('/').next().filter(|name| !name.is_empty()).unwrap_or(folder_name);
+    is_secret(folder_name, path)
+        || is_git_data(folder_name, path)
+        || SECRETS_BY_PARENT.iter().any(|(parent, _)| *parent == name)
 }
 
 /// Whether `path` is in a repository's own data, where a write can make `git` run a program.
@@ -30,7 +41,9 @@ fn without_backup_suffix(name: &str) -> &str {
         .unwrap_or(name)
 }
 
-fn is_secret_name(name: &str) -> bool {
+/// Whether `name` is secret wherever it is.
+pub(crate) fn is_secret_name(name: &str) -> bool {
+    let name = without_backup_suffix(name);
     let extension = name.bytes().rposition(|byte| byte == b'.').map_or("", |dot| &name[dot + 1..]);
     let is_ssh_key =
         || ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].iter().any(|key| name.starts_with(key));
@@ -46,20 +59,28 @@ fn is_secret_name(name: &str) -> bool {
         || name.starts_with("id_") && is_ssh_key() && extension != "pub"
 }
 
-fn is_secret_in(parent: &str, name: &str) -> bool {
-    matches!(
-        (parent, name),
-        // Credentials.
-        (".ssh" | ".gnupg" | ".aws", _)
-            | (".docker", "config.json")
-            | (".kube", "config")
-            | (".config", "gcloud")
-            | ("gh", "hosts.yml")
-            | (".cargo", "credentials" | "credentials.toml")
-            // MCP clients' configs.
-            | (".vscode" | ".cursor" | ".roo" | "user", "mcp.json")
-            | (".claude", "settings.json" | "settings.local.json" | ".credentials.json")
-            | (".codex", "config.toml" | "auth.json")
-            | (".gemini", "settings.json" | "oauth_creds.json")
-    )
-}
+/// Names that are secret in a directory of a certain name.
+const SECRETS_BY_PARENT: &[(&str, &str)] = &[
+    // Credentials. The first three matter when that directory is itself the one served.
+    (".ssh", "*"),
+    (".gnupg", "*"),
+    (".aws", "*"),
+    (".docker", "config.json"),
+    (".kube", "config"),
+    (".config", "gcloud"),
+    ("gh", "hosts.yml"),
+    (".cargo", "credentials"),
+    (".cargo", "credentials.toml"),
+    // MCP clients' configs.
+    (".vscode", "mcp.json"),
+    ("user", "mcp.json"),
+    (".cursor", "mcp.json"),
+    (".roo", "mcp.json"),
+    (".claude", "settings.json"),
+    (".claude", "settings.local.json"),
+    (".claude", ".credentials.json"),
+    (".codex", "config.toml"),
+    (".codex", "auth.json"),
+    (".gemini", "settings.json"),
+    (".gemini", "oauth_creds.json"),
+];

@@ -4,7 +4,7 @@ use std::io;
 use std::ops::ControlFlow;
 
 use fs_sandbox::{Entry, Event, Kind, Reach, Visitor};
-use fs_text::{Bytes, Text};
+use fs_text::{Buffer, Bytes, Text};
 
 use crate::scan::Scan;
 use crate::{Hit, Pattern, Resume, Search, Summary};
@@ -81,17 +81,17 @@ struct ContentVisitor<'a> {
 }
 
 /// One thread's read buffer, long enough from the start to take most files in one read.
-struct Buffer(Vec<u8>);
+struct Scratch(Buffer);
 
-impl Default for Buffer {
+impl Default for Scratch {
     fn default() -> Self {
-        Self(vec![0; 128 << 10])
+        Self(Buffer::with_length(128 << 10))
     }
 }
 
 impl Visitor for ContentVisitor<'_> {
     type Item = (Option<FileHits>, Option<Shortfall>);
-    type Scratch = Buffer;
+    type Scratch = Scratch;
 
     fn wants(&self, entry: &Entry<'_>) -> bool {
         entry.kind() != Kind::Directory && self.search.filter.wants(entry)
@@ -108,7 +108,7 @@ impl Visitor for ContentVisitor<'_> {
     fn visit(
         &self,
         entry: &Entry<'_>,
-        buffer: &mut Buffer,
+        buffer: &mut Scratch,
         is_over: &dyn Fn() -> bool,
     ) -> Option<Self::Item> {
         let resumes_here = entry.path() == self.search.walk.from;
@@ -134,7 +134,7 @@ impl ContentVisitor<'_> {
         &self,
         entry: &Entry<'_>,
         scan: &mut Scan<'_>,
-        buffer: &mut Vec<u8>,
+        buffer: &mut Buffer,
         is_over: &dyn Fn() -> bool,
     ) -> Result<(), Shortfall> {
         let file = entry.open().map_err(|_| Shortfall::Unreadable)?;

@@ -2,6 +2,8 @@
 
 use std::io::{self, Read, Seek, SeekFrom};
 
+use crate::Buffer;
+
 /// No more than this is read beyond what was asked for.
 const READ_AHEAD: usize = 128 << 10;
 
@@ -10,7 +12,7 @@ const READ_AHEAD: usize = 128 << 10;
 /// Moving forward keeps the overlap and never seeks back, which suits compressed sources.
 pub struct Bytes<'b, R> {
     source: R,
-    buffer: &'b mut Vec<u8>,
+    buffer: &'b mut Buffer,
     /// The source's offset of the buffer's first byte.
     start: u64,
     filled: usize,
@@ -19,9 +21,8 @@ pub struct Bytes<'b, R> {
 }
 
 impl<'b, R: Read + Seek> Bytes<'b, R> {
-    /// Reads `source`, which must be at its start. A `buffer` that is already long is filled with
-    /// fewer reads, and can serve one source after another.
-    pub fn new(source: R, buffer: &'b mut Vec<u8>) -> Self {
+    /// Reads `source`, which must be at its start.
+    pub fn new(source: R, buffer: &'b mut Buffer) -> Self {
         Self { source, buffer, start: 0, filled: 0, at_end: false }
     }
 
@@ -55,7 +56,7 @@ impl<'b, R: Read + Seek> Bytes<'b, R> {
         while self.filled < length && !self.at_end {
             if self.filled == self.buffer.len() {
                 // By steps, so that a large request of a small source takes little memory.
-                self.buffer.resize((self.filled * 4).max(16 << 10).min(length), 0);
+                self.buffer.grow((self.filled * 4).max(16 << 10).min(length));
             }
             let room = self.buffer.len().min(length.max(READ_AHEAD));
             match self.source.read(&mut self.buffer[self.filled..room]) {

@@ -24,14 +24,14 @@ pub(crate) fn is_binary(head: &[u8]) -> bool {
     let is_control = |byte: &&u8| matches!(byte, 1..=6 | 14..=25 | 28..=31);
     // Random bytes can lack a NUL, but then they are neither UTF-8 nor free of other controls.
     memchr::memchr(0, head).is_some()
-        || std::str::from_utf8(head).is_err_and(|error| error.error_len().is_some())
+        || simdutf8::compat::from_utf8(head).is_err_and(|error| error.error_len().is_some())
             && head.iter().filter(is_control).count() * 32 > head.len()
 }
 
 /// The encoding of `sample`, which starts at a character boundary and may end inside one.
 pub(crate) fn detect(sample: &[u8], is_whole: bool) -> &'static Encoding {
     let (mut sequences, mut errors) = (0, 0);
-    match std::str::from_utf8(sample) {
+    match simdutf8::compat::from_utf8(sample) {
         Err(error) if is_whole || error.error_len().is_some() => {}
         _ => return UTF_8,
     }

@@ -1,10 +1,10 @@
 //! Reads bytes as text in any encoding, by pages or by runs of lines, in bounded memory.
 //!
 //! ```
-//! use fs_text::{Bytes, PageSize, Text};
+//! use fs_text::{Buffer, Bytes, PageSize, Text};
 //!
 //! let file = std::io::Cursor::new(b"Gr\xfc\xdfe aus K\xf6ln\nund sch\xf6ne Tage\n");
-//! let mut buffer = Vec::new();
+//! let mut buffer = Buffer::default();
 //! let mut text = Text::open(Bytes::new(file, &mut buffer), None)?.expect("it is not binary");
 //!
 //! let last_line = text.last_lines(1)?;
@@ -17,6 +17,7 @@
 //! Lines end at LF. Reading and searching share [`Text`], so they agree on every character and on
 //! every line number.
 
+mod buffer;
 mod bytes;
 mod decode;
 mod detect;
@@ -24,6 +25,7 @@ mod lines;
 mod page;
 mod text;
 
+pub use buffer::Buffer;
 pub use bytes::Bytes;
 pub use detect::encoding_for_label;
 pub use encoding_rs::{Encoding, UTF_8};

@@ -59,7 +59,8 @@ impl<'b, R: Read + Seek> Text<'b, R> {
             return Ok(());
         }
         let window = self.bytes.window(offset, length)?;
-        if window.is_ascii() {
+        // Folding without an early exit is what the compiler turns into vector code.
+        if window.iter().fold(0, |bits, byte| bits | byte).is_ascii() {
             return Ok(());
         }
         let first = offset + Encoding::ascii_valid_up_to(window) as u64;

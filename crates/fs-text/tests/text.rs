@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use encoding_rs::*;
-use fs_text::{Bytes, PageSize, Text};
+use fs_text::{Buffer, Bytes, PageSize, Text};
 
 const SAMPLES: [(&Encoding, &str); 9] = [
     (UTF_8, "Emoji 🦀, accents é and 中文 together"),
@@ -28,7 +28,7 @@ fn encode(encoding: &'static Encoding, text: &str) -> Vec<u8> {
 
 fn open<'b>(
     bytes: &'b [u8],
-    buffer: &'b mut Vec<u8>,
+    buffer: &'b mut Buffer,
     given: Option<&'static Encoding>,
 ) -> Option<Text<'b, Cursor<&'b [u8]>>> {
     Text::open(Bytes::new(Cursor::new(bytes), buffer), given).unwrap()
@@ -36,7 +36,8 @@ fn open<'b>(
 
 /// The text by pages, each from a source opened afresh as it is under a cursor.
 fn paged(bytes: &[u8], mut given: Option<&'static Encoding>, size: PageSize) -> (String, usize) {
-    let (mut joined, mut undecodable, mut next, mut buffer) = (String::new(), 0, None, Vec::new());
+    let (mut joined, mut undecodable, mut next, mut buffer) =
+        (String::new(), 0, None, Default::default());
     loop {
         let mut text = open(bytes, &mut buffer, given).unwrap();
         let start = next.unwrap_or_else(|| text.line(1).unwrap().unwrap());
@@ -54,9 +55,9 @@ fn paged(bytes: &[u8], mut given: Option<&'static Encoding>, size: PageSize) -> 
 }
 
 fn scanned(bytes: &[u8]) -> String {
-    let mut buffer = Vec::new();
+    let mut buffer = Default::default();
     let (mut runs, mut joined) =
-        (open(bytes, &mut buffer, None).unwrap().runs(1 << 20), Vec::new());
+        (open(bytes, &mut buffer, None).unwrap().runs(1 << 20), Vec::<u8>::new());
     while let Some(run) = runs.next_run().unwrap() {
         joined.extend(run.text);
     }
@@ -82,7 +83,7 @@ fn pages_runs_lines_and_tails_all_give_the_text() {
         assert_eq!(scanned(&bytes), text);
 
         let lines: Vec<_> = text.split_inclusive('\n').collect();
-        let (index, mut buffer) = (rng.usize(..lines.len()), Vec::new());
+        let (index, mut buffer) = (rng.usize(..lines.len()), Default::default());
         let mut source = open(&bytes, &mut buffer, None).unwrap();
         let tail = source.last_lines((lines.len() - index) as u64).unwrap();
         assert_eq!(
@@ -121,7 +122,7 @@ fn the_encoding_is_found_however_late_the_first_accent_comes() {
     let bytes = encode(GBK, &text);
     assert_eq!(paged(&bytes, None, PageSize::bytes(32_000)).0, text);
     assert_eq!(scanned(&bytes), text);
-    let mut buffer = Vec::new();
+    let mut buffer = Default::default();
     let mut source = open(&bytes, &mut buffer, None).unwrap();
     let tail = source.last_lines(1).unwrap();
     assert_eq!(source.page(tail, PageSize::bytes(200)).unwrap().text.trim_end(), SAMPLES[3].1);
@@ -135,7 +136,7 @@ fn a_damaged_byte_in_utf8_is_counted_and_garbles_nothing_else() {
 
 #[test]
 fn contents_decide_what_is_binary() {
-    let is_text = |bytes: &[u8]| open(bytes, &mut Vec::new(), None).is_some();
+    let is_text = |bytes: &[u8]| open(bytes, &mut Default::default(), None).is_some();
     assert!(is_text(b"") && is_text(b"\x1b[1mbold\x1b[0m") && is_text(b"8=FIX\x019=5\x01"));
     assert!(
         !is_text(b"a\0b\0")
@@ -146,7 +147,7 @@ fn contents_decide_what_is_binary() {
 
 #[test]
 fn a_line_past_the_limit_is_an_error() {
-    let (bytes, mut buffer) = (vec![b'x'; 1 << 20], Vec::new());
+    let (bytes, mut buffer) = (vec![b'x'; 1 << 20], Default::default());
     let mut runs = open(&bytes, &mut buffer, None).unwrap().runs(300_000);
     assert_eq!(runs.next_run().unwrap_err().kind(), std::io::ErrorKind::FileTooLarge);
 }

@@ -194,6 +194,13 @@ impl Router<'_> {
                 Route::Run(Operation::Listen(parse::<Listen>(&request.params)?.notifications))
             }
 
+            method::INITIALIZE
+                if handshake && request.params.as_str().len() > MAX_HANDSHAKE_BYTES =>
+            {
+                return Err(RpcError::invalid_params(format!(
+                    "A handshake may be {MAX_HANDSHAKE_BYTES} bytes at most"
+                )));
+            }
             method::INITIALIZE if handshake => {
                 Route::Answer(self.initialize(id, parse(&request.params)?))
             }

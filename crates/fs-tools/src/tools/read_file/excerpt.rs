@@ -61,7 +61,7 @@ impl<'a> Reader<'a> {
         call: &'a Call<'_>,
         file: &'a File,
         bookmark: Option<Bookmark>,
-        buffer: &'a mut Vec<u8>,
+        buffer: &'a mut fs_text::Buffer,
     ) -> Result<Self> {
         let mut encoding = arguments.given_encoding()?;
         if let Some(bookmark) = &bookmark {

@@ -76,7 +76,7 @@ impl ReadFile {
         base.note_respelling(file.was_respelled(), file.path());
         let cursors = Cursors::of(&(Self::NAME, file.path()));
         let bookmark: Option<Bookmark> = cursors.read(self.cursor.as_deref())?;
-        let mut buffer = Vec::new();
+        let mut buffer = fs_text::Buffer::default();
         let mut reader = Reader::open(self, call, &file, bookmark, &mut buffer)?;
 
         // The note's length depends on the page, and the page's on the note. Most files need no note.

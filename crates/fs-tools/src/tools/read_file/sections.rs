@@ -18,7 +18,7 @@ pub(super) fn read(arguments: &ReadFile, call: &Call<'_>, mut reply: Reply) -> R
     let cursors = Cursors::of(&(ReadFile::NAME, &arguments.paths));
     let (first, mut bookmark): (usize, Option<Bookmark>) =
         cursors.read(arguments.cursor.as_deref())?.unwrap_or_default();
-    let mut buffer = Vec::new();
+    let mut buffer = fs_text::Buffer::default();
 
     for (index, path) in arguments.paths.iter().enumerate().skip(first) {
         let is_first = index == first;
