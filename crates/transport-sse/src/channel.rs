@@ -1,0 +1,212 @@
+//! The way from the dispatcher to one HTTP response.
+//!
+//! Sending never blocks: a client too slow for its queue loses its stream.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::task::{Context, Poll, Waker};
+use std::time::Instant;
+
+use bytes::Bytes;
+use mcp_dispatch::{Outbox, Reply, Session};
+use parking_lot::{Mutex, MutexGuard};
+
+use crate::budget::Budget;
+
+/// What a response is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// One request's reply, as plain JSON. Anything sent before it is dropped.
+    Reply,
+    /// One request's reply: as plain JSON, unless something is sent before it.
+    ReplyOrStream,
+    /// Any number of messages and replies.
+    Stream,
+}
+
+pub(crate) struct Channel {
+    purpose: Purpose,
+    budget: Arc<Budget>,
+    max_queued_bytes: usize,
+    state: Mutex<State>,
+}
+
+struct State {
+    reply: Option<Reply>,
+    is_stream: bool,
+    events: VecDeque<Bytes>,
+    queued_bytes: usize,
+    /// Nothing more will be queued.
+    ended: bool,
+    last_event: Instant,
+    waker: Option<Waker>,
+}
+
+/// How a response begins.
+pub(crate) enum Start {
+    Json(Reply),
+    Stream,
+    Nothing,
+}
+
+/// The dispatcher's end. Dropping it ends the response.
+pub(crate) struct Sender(pub(crate) Arc<Channel>);
+
+/// The client's end. Dropping it means that the client has gone.
+pub(crate) struct Receiver {
+    pub(crate) channel: Arc<Channel>,
+    /// A session that exists only for this response.
+    pub(crate) owned_session: Option<Session>,
+}
+
+impl Channel {
+    pub(crate) fn open(
+        purpose: Purpose,
+        budget: &Arc<Budget>,
+        max_queued_bytes: usize,
+    ) -> (Arc<Sender>, Receiver) {
+        let state = State {
+            reply: None,
+            is_stream: purpose == Purpose::Stream,
+            events: VecDeque::new(),
+            queued_bytes: 0,
+            ended: false,
+            last_event: Instant::now(),
+            waker: None,
+        };
+        let channel = Arc::new(Self {
+            purpose,
+            budget: budget.clone(),
+            max_queued_bytes,
+            state: Mutex::new(state),
+        });
+        (Arc::new(Sender(channel.clone())), Receiver { channel, owned_session: None })
+    }
+
+    /// Queues one server-sent event. `data` must be one line.
+    pub(crate) fn event(&self, name: &str, data: &[u8]) {
+        self.push([b"event: ", name.as_bytes(), b"\ndata: ", data, b"\n\n"].concat());
+    }
+
+    /// Queues a comment if nothing has been queued since `since`.
+    pub(crate) fn beat_if_quiet(&self, since: Instant) {
+        let state = self.state.lock();
+        if state.last_event <= since && state.events.is_empty() {
+            drop(state);
+            self.comment();
+        }
+    }
+
+    pub(crate) fn comment(&self) {
+        self.push(b":\n\n".to_vec());
+    }
+
+    /// Ends the response after what is queued.
+    pub(crate) fn end(&self) {
+        let mut state = self.state.lock();
+        state.ended = true;
+        wake(state);
+    }
+
+    pub(crate) fn has_ended(&self) -> bool {
+        self.state.lock().ended
+    }
+
+    fn push(&self, event: Vec<u8>) {
+        let mut state = self.state.lock();
+        if state.ended {
+            return;
+        }
+        let has_room =
+            state.events.is_empty() || state.queued_bytes + event.len() <= self.max_queued_bytes;
+        state.is_stream = true;
+        if let Some(event) = has_room.then(|| self.budget.hold(event)).flatten() {
+            state.queued_bytes += event.len();
+            state.last_event = Instant::now();
+            state.events.push_back(event);
+        } else {
+            tracing::debug!("dropping a stream that isn't being read");
+            state.ended = true;
+            state.events.clear();
+        }
+        wake(state);
+    }
+}
+
+fn wake(mut state: MutexGuard<'_, State>) {
+    let waker = state.waker.take();
+    drop(state);
+    if let Some(waker) = waker {
+        waker.wake();
+    }
+}
+
+impl Outbox for Sender {
+    fn send(&self, message: Vec<u8>) {
+        if self.0.purpose != Purpose::Reply {
+            self.0.event("message", &message);
+        }
+    }
+
+    fn reply(&self, reply: Reply) {
+        let mut state = self.0.state.lock();
+        if state.is_stream {
+            drop(state);
+            self.0.event("message", &reply.json);
+        } else {
+            (state.reply, state.ended) = (Some(reply), true);
+            wake(state);
+        }
+    }
+
+    fn is_closed(&self) -> bool {
+        self.0.has_ended()
+    }
+}
+
+impl Drop for Sender {
+    fn drop(&mut self) {
+        self.0.end();
+    }
+}
+
+impl Receiver {
+    pub(crate) async fn start(&self) -> Start {
+        std::future::poll_fn(|context| {
+            let mut state = self.channel.state.lock();
+            match state.reply.take() {
+                Some(reply) => Poll::Ready(Start::Json(reply)),
+                None if state.is_stream => Poll::Ready(Start::Stream),
+                None if state.ended => Poll::Ready(Start::Nothing),
+                None => {
+                    state.waker = Some(context.waker().clone());
+                    Poll::Pending
+                }
+            }
+        })
+        .await
+    }
+
+    pub(crate) fn poll_event(&self, context: &Context<'_>) -> Poll<Option<Bytes>> {
+        let mut state = self.channel.state.lock();
+        let event = state.events.pop_front();
+        state.queued_bytes -= event.as_ref().map_or(0, Bytes::len);
+        if event.is_some() || state.ended {
+            return Poll::Ready(event);
+        }
+        state.waker = Some(context.waker().clone());
+        Poll::Pending
+    }
+}
+
+impl Drop for Receiver {
+    fn drop(&mut self) {
+        let mut state = self.channel.state.lock();
+        state.ended = true;
+        state.events.clear();
+        drop(state);
+        if let Some(session) = &self.owned_session {
+            session.abort();
+        }
+    }
+}

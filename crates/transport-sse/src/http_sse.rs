@@ -1,0 +1,52 @@
+//! The 2024-11-05 transport: a stream at `/sse`, and messages posted to the URL that it announces.
+
+use http::request::Parts;
+use http::{Response, StatusCode};
+use mcp_dispatch::Session;
+use mcp_dispatch::protocol::{Incoming, Revision};
+
+use crate::body::{self, Body};
+use crate::channel::Purpose;
+use crate::endpoint::Shared;
+use crate::refusal::Refusal;
+use crate::request::read_message;
+
+pub(crate) fn open(shared: &Shared) -> Result<Response<Body>, Refusal> {
+    let (sender, mut receiver) = shared.channel(Purpose::Stream);
+    let session =
+        receiver.owned_session.insert(Session::assuming("sse", Revision::V2024_11_05)).clone();
+    let (id, response) = shared.streams.respond(receiver, Some(sender.clone()))?;
+    sender.0.event("endpoint", format!("/message?sessionId={id}").as_bytes());
+    shared.dispatcher.attach(&session, sender);
+    Ok(response)
+}
+
+pub(crate) async fn post<B: http_body::Body>(
+    shared: &Shared,
+    head: &Parts,
+    body: B,
+) -> Result<Response<Body>, Refusal> {
+    let mut query = form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes());
+    let (_, id) = query.find(|(key, _)| key == "sessionId").ok_or_else(|| {
+        Refusal::new(StatusCode::BAD_REQUEST, "Post to the URL that /sse announces")
+    })?;
+    let stream = shared.streams.get(&id).and_then(|stream| stream.session.zip(stream.inbox));
+    let (session, inbox) = stream.ok_or_else(|| {
+        Refusal::new(StatusCode::NOT_FOUND, "There is no such session; connect to /sse again")
+    })?;
+
+    let (incoming, lease) = read_message(shared, &head.headers, body).await?;
+    if let Incoming::One(Err(malformed)) = &incoming
+        && malformed.id.is_none()
+    {
+        // On the stream, the client couldn't tell which message this is about.
+        let error = mcp_dispatch::protocol::encode::error(
+            None,
+            &malformed.error,
+            session.client().revision,
+        );
+        return Ok(body::json(StatusCode::BAD_REQUEST, error));
+    }
+    shared.pool.submit(shared.dispatcher.accept(&session, incoming, None, inbox), lease);
+    Ok(body::empty(StatusCode::ACCEPTED))
+}

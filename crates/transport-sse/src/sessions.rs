@@ -1,0 +1,133 @@
+//! Handshake sessions over Streamable HTTP.
+//!
+//! A session id holds a nonce and all that the handshake settled, so any process can serve it at
+//! any time. It isn't signed: altering it only lets a client misdescribe itself, as it could in the
+//! handshake. The nonce keeps clients out of each other's cancellations and subscriptions.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
+use mcp_dispatch::protocol::{ClientCapabilities, Implementation, Revision};
+use mcp_dispatch::{Client, Session};
+use parking_lot::Mutex;
+
+pub(crate) const LABEL: &str = "http";
+
+const NONCE_BYTES: usize = 16;
+
+/// An id travels with every request, and proxies limit a header's length.
+const MAX_SETTLED_BYTES: usize = 1024;
+
+/// A session with no call or stream for this long is dropped from memory.
+const IDLE_LIFETIME: Duration = Duration::from_secs(30 * 60);
+
+type Settled = (Revision, ClientCapabilities, Option<(String, String)>);
+
+pub(crate) fn nonce() -> [u8; NONCE_BYTES] {
+    let mut nonce = [0; NONCE_BYTES];
+    getrandom::fill(&mut nonce).expect("the operating system provides random bytes");
+    nonce
+}
+
+pub(crate) fn new_id(client: &Client) -> String {
+    let name = client
+        .info
+        .as_ref()
+        .map(|info| (format!("{:.40}", info.name), format!("{:.20}", info.version)));
+    let write = |capabilities| {
+        serde_json::to_vec::<Settled>(&(client.revision, capabilities, name.clone()))
+            .expect("it came from JSON")
+    };
+    let mut settled = write(client.capabilities.clone());
+    if settled.len() > MAX_SETTLED_BYTES {
+        let bare = |settings: &Option<_>| settings.as_ref().map(|_| serde_json::json!({}));
+        let ClientCapabilities { elicitation, sampling, roots, .. } = &client.capabilities;
+        settled = write(ClientCapabilities {
+            elicitation: bare(elicitation),
+            sampling: bare(sampling),
+            roots: bare(roots),
+            ..Default::default()
+        });
+    }
+    BASE64.encode([&nonce()[..], &settled].concat())
+}
+
+fn read_id(id: &[u8]) -> Option<Client> {
+    let bytes =
+        BASE64.decode(id).ok().filter(|bytes| bytes.len() <= NONCE_BYTES + MAX_SETTLED_BYTES)?;
+    let (revision, capabilities, name): Settled =
+        serde_json::from_slice(bytes.get(NONCE_BYTES..)?).ok()?;
+    let info = name.map(|(name, version)| Implementation::new(name, version));
+    (!revision.is_stateless()).then_some(Client { revision, capabilities, info })
+}
+
+/// The sessions that this process has seen lately.
+pub(crate) struct Sessions {
+    capacity: usize,
+    known: Mutex<HashMap<Vec<u8>, Known>>,
+}
+
+struct Known {
+    /// Absent once the client has ended it.
+    session: Option<Session>,
+    last_used: Instant,
+}
+
+impl Known {
+    fn is_idle(&self) -> bool {
+        !self.session.as_ref().is_some_and(Session::is_active)
+    }
+}
+
+impl Sessions {
+    pub(crate) fn new(capacity: usize) -> Self {
+        Self { capacity, known: Mutex::default() }
+    }
+
+    /// The session with this id, unless the id is malformed or the session was ended here.
+    pub(crate) fn get(&self, id: &[u8]) -> Option<Session> {
+        let (mut known, now) = (self.known.lock(), Instant::now());
+        if let Some(known) = known.get_mut(id) {
+            known.last_used = now;
+            return known.session.clone();
+        }
+        let session = Session::resume(LABEL, read_id(id)?);
+        let mut forgotten = Vec::new();
+        if known.len() >= self.capacity {
+            // The older half at once, so that a flood of new ids doesn't cost a scan each.
+            let mut times: Vec<_> = known.values().map(|known| known.last_used).collect();
+            times.sort_unstable();
+            let median = times.get(times.len() / 2).copied().unwrap_or(now);
+            forgotten
+                .extend(known.extract_if(|_, known| known.last_used <= median && known.is_idle()));
+        }
+        known.insert(id.to_vec(), Known { session: Some(session.clone()), last_used: now });
+        drop(known);
+        forgotten
+            .into_iter()
+            .filter_map(|(_, known)| known.session)
+            .for_each(|session| session.close());
+        Some(session)
+    }
+
+    pub(crate) fn end(&self, id: &[u8]) {
+        let session = self.known.lock().get_mut(id).and_then(|known| known.session.take());
+        session.inspect(Session::abort);
+    }
+
+    /// Forgets idle sessions, and gives the rest.
+    pub(crate) fn sweep(&self) -> Vec<Session> {
+        let mut known = self.known.lock();
+        let forgotten: Vec<_> = known
+            .extract_if(|_, known| known.last_used.elapsed() > IDLE_LIFETIME && known.is_idle())
+            .collect();
+        let rest = known.values().filter_map(|known| known.session.clone()).collect();
+        drop(known);
+        forgotten
+            .into_iter()
+            .filter_map(|(_, known)| known.session)
+            .for_each(|session| session.close());
+        rest
+    }
+}
