@@ -44,6 +44,7 @@ mod spelling;
 mod suggest;
 mod sys;
 mod walk;
+mod watch;
 mod windows_names;
 
 pub use builder::Builder;
@@ -58,3 +59,4 @@ pub use name::{escape, fold};
 pub use sandbox::{FolderStatus, Info, Sandbox};
 pub use spelling::expand_home;
 pub use walk::{Event, Reach, Skip, Visitor, Walk, WalkEnd};
+pub use watch::{Watch, Watcher};

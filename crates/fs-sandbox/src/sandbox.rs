@@ -89,6 +89,12 @@ impl Sandbox {
 
     /// Opens a regular file for reading.
     pub fn open(&self, path: &str) -> Result<File> {
+        let (resolved, _) = self.readable(path)?;
+        File::open(&resolved.parent, resolved.name(), resolved.shown(), resolved.respelled)
+    }
+
+    /// Resolves a path to a regular file that may be read.
+    pub(crate) fn readable(&self, path: &str) -> Result<(Resolved, Metadata)> {
         let resolved = self
             .resolve(path, Intent::Read)?
             .ok_or_else(|| crate::file::not_a_file("", Kind::Directory))?;
@@ -97,7 +103,7 @@ impl Sandbox {
         if metadata.kind != Kind::File {
             return Err(crate::file::not_a_file(&resolved.shown(), metadata.kind));
         }
-        File::open(&resolved.parent, resolved.name(), resolved.shown(), resolved.respelled)
+        Ok((resolved, metadata))
     }
 
     /// Reads a directory. With several folders, the empty path lists them.

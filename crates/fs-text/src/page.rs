@@ -67,6 +67,11 @@ impl Page {
 }
 
 impl<R: Read + Seek> Text<'_, R> {
+    /// The start of the text, after any byte-order mark.
+    pub fn start(&self) -> Position {
+        Position { offset: self.start, line: Some(1) }
+    }
+
     /// The start of line `number`, counted from 1, or the number of lines if there are fewer.
     pub fn line(&mut self, number: u64) -> io::Result<Result<Position, u64>> {
         let (mut offset, mut line, mut ends_inside_line) = (self.start, 1, false);
@@ -111,7 +116,7 @@ impl<R: Read + Seek> Text<'_, R> {
             }
             (end, step) = (start, (step * 4).min(MAX_TAIL_BYTES));
         }
-        Ok(Position { offset: self.start, line: Some(1) })
+        Ok(self.start())
     }
 
     /// `position` with its line known, at the cost of a scan up to it.

@@ -9,6 +9,8 @@ pub struct Limits {
     pub reply_bytes: usize,
     /// The most that `read_file`'s `max_bytes` can raise that to. Default: 1 MiB.
     pub max_reply_bytes: usize,
+    /// The largest resource, which has no pages. Default: 1 MiB.
+    pub resource_bytes: usize,
     /// After this, a search or listing returns what it has and a cursor. Default: 10 s.
     pub search_time: Duration,
     /// A file is not searched past a longer line. Default: 64 MiB.
@@ -25,6 +27,7 @@ impl Default for Limits {
         Self {
             reply_bytes: 32_000,
             max_reply_bytes: 1 << 20,
+            resource_bytes: 1 << 20,
             search_time: Duration::from_secs(10),
             line_bytes: 64 << 20,
         }

@@ -39,6 +39,8 @@ impl FileTools {
                 format!("the reply budget must be at least {} bytes", Limits::MIN_REPLY_BYTES);
             return Err(Error::new(ErrorKind::InvalidArgument, message));
         }
+        let files = crate::resources::Files::new(self.sandbox.clone(), self.limits);
+        let builder = crate::prompts::add(&files, builder).resources(files);
         let adders = [
             Self::add::<ListDirectory>,
             Self::add::<ReadFile>,

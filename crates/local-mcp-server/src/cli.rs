@@ -32,6 +32,32 @@ pub(crate) struct Serve {
     pub(crate) folders: Vec<PathBuf>,
     #[command(flatten)]
     pub(crate) options: Options,
+    #[command(flatten)]
+    pub(crate) http: Http,
+}
+
+#[derive(Args)]
+#[group(skip)]
+#[command(next_help_heading = "HTTP")]
+pub(crate) struct Http {
+    /// Serve over HTTP instead of stdio; clients need the token in MCP_TOKEN or the state folder
+    #[arg(long = "http", id = "http")]
+    pub(crate) enabled: bool,
+    /// The address to listen on
+    #[arg(long, default_value = "127.0.0.1", requires = "http")]
+    pub(crate) host: String,
+    /// The port to listen on; 0 picks one
+    #[arg(long, default_value_t = 8765, requires = "http")]
+    pub(crate) port: u16,
+    /// Ask for no token; on loopback only
+    #[arg(long, requires = "http")]
+    pub(crate) no_auth: bool,
+    /// A Host to accept beyond loopback names; repeatable
+    #[arg(long, value_name = "HOST", requires = "http")]
+    pub(crate) allowed_host: Vec<String>,
+    /// A web origin to accept and send CORS headers to; repeatable
+    #[arg(long, value_name = "ORIGIN", requires = "http")]
+    pub(crate) allowed_origin: Vec<String>,
 }
 
 #[derive(Args)]
@@ -56,6 +82,9 @@ pub(crate) struct Options {
     /// The most text in a reply [default: 32000]
     #[arg(long, value_name = "N")]
     pub(crate) max_reply_bytes: Option<usize>,
+    /// Where undo history and the HTTP token are kept [env: MCP_STATE_DIR]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) state_dir: Option<PathBuf>,
     /// Log every request to stderr
     #[arg(long)]
     pub(crate) debug: bool,

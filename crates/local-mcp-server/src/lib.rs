@@ -2,6 +2,7 @@
 
 mod call;
 mod cli;
+mod http;
 mod wiring;
 
 use std::process::ExitCode;
@@ -16,6 +17,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
+    server_setup::fit_process_limits();
     let outcome = match cli.command {
         None => wiring::serve(&cli.serve),
         Some(Command::Call(call)) => call::run(&call),

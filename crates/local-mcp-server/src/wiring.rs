@@ -11,8 +11,19 @@ use crate::Result;
 use crate::cli::{Options, Serve};
 
 pub(crate) fn serve(serve: &Serve) -> Result<ExitCode> {
-    transport_stdio::serve(&dispatcher(&serve.folders, &serve.options)?)?;
+    let dispatcher = dispatcher(&serve.folders, &serve.options)?;
+    if serve.http.enabled {
+        crate::http::serve(dispatcher, &serve.http, state(&serve.options).as_ref())?;
+    } else {
+        transport_stdio::serve(&dispatcher)?;
+    }
     Ok(ExitCode::SUCCESS)
+}
+
+fn state(options: &Options) -> Option<server_setup::StateFolder> {
+    let given =
+        options.state_dir.clone().or_else(|| std::env::var_os("MCP_STATE_DIR").map(PathBuf::from));
+    given.map(server_setup::StateFolder::at).or_else(server_setup::StateFolder::usual)
 }
 
 pub(crate) fn dispatcher(folders: &[PathBuf], options: &Options) -> Result<Dispatcher> {
@@ -38,6 +49,8 @@ pub(crate) fn dispatcher(folders: &[PathBuf], options: &Options) -> Result<Dispa
         .into_iter()
         .map(Folder::new)
         .fold(Sandbox::builder(), |builder, folder| builder.folder(folder));
+    let builder =
+        state(options).iter().fold(builder, |builder, state| builder.protect(state.path()));
     let sandbox = options.deny.iter().fold(builder, |builder, rule| builder.deny(rule)).build()?;
     for problem in sandbox.folders().into_iter().filter_map(|folder| folder.problem) {
         eprintln!("warning: {problem}");

@@ -1,0 +1,96 @@
+//! Prompts about a file, and completion of the paths in prompts and resource templates.
+
+use fs_sandbox::{Kind, fold};
+use mcp_dispatch::Builder;
+use mcp_dispatch::protocol::{
+    Completion, CompletionRequest, Content, Prompt, PromptResult, Reference, ResourceBody, RpcError,
+};
+use serde::Deserialize;
+
+use crate::error::ToolError;
+use crate::resources::Files;
+
+/// Name, title, and what the model is asked to do.
+const PROMPTS: [(&str, &str, &str); 2] = [
+    (
+        "review_file",
+        "Review a file",
+        "Review this file. Point out mistakes, risks and unclear parts, most serious first, each with its line and a fix.",
+    ),
+    (
+        "summarize_document",
+        "Summarize a document",
+        "Summarize this document: its purpose, then its main points, figures and decisions, then any open questions.",
+    ),
+];
+
+#[derive(Deserialize)]
+struct About {
+    path: String,
+}
+
+pub(crate) fn add(files: &Files, builder: Builder) -> Builder {
+    let builder = PROMPTS.into_iter().fold(builder, |builder, (name, title, request)| {
+        let prompt = Prompt { title: Some(title.into()), ..Prompt::new(name, title) }
+            .requiring("path", "The file's path");
+        let files = files.clone();
+        builder.prompt(prompt, move |About { path }, _| Ok(about(&files, &path, request)?))
+    });
+    let files = files.clone();
+    builder.completion(move |request, _| complete(&files, request))
+}
+
+fn about(files: &Files, path: &str, request: &str) -> Result<PromptResult, RpcError> {
+    let file = files
+        .sandbox
+        .open(path)
+        .map_err(|error| RpcError::invalid_params(ToolError::from(error).to_string()))?;
+    let uri = files.sandbox.uri(file.path()).unwrap_or_default();
+    // A prompt goes straight into the model's context, so it keeps to a reply's budget.
+    let contents = match files.whole(&file, &uri, files.limits.reply_bytes) {
+        Ok(contents) if matches!(contents.body, ResourceBody::Text(_)) => {
+            Content::resource(contents)
+        }
+        _ => Content::text(format!(
+            "Read it with the read_file tool, at path {}.",
+            serde_json::Value::from(file.path())
+        )),
+    };
+    Ok(PromptResult::from_user([Content::text(request), contents]))
+}
+
+fn complete(files: &Files, request: &CompletionRequest) -> Result<Completion, RpcError> {
+    let top = match &request.reference {
+        Reference::Prompt { .. } => String::new(),
+        Reference::Resource { uri } => {
+            let folder =
+                files.folder_templates().find(|(template, _)| template.uri_template == *uri);
+            let (_, top) =
+                folder.ok_or_else(|| RpcError::invalid_params("Unknown resource template"))?;
+            if top.is_empty() { top } else { top + "/" }
+        }
+    };
+    let typed = &request.argument.value;
+    let (parent, start) = typed.split_at(typed.rfind('/').map_or(0, |slash| slash + 1));
+    let (Ok(directory), "path") =
+        (files.sandbox.list(&format!("{top}{parent}")), request.argument.name.as_str())
+    else {
+        return Ok(Completion::default());
+    };
+    let start = fold(start);
+    let mut paths: Vec<_> = (directory.entries())
+        .filter(|entry| {
+            fold(entry.name()).starts_with(&*start) && (!entry.is_hidden() || !start.is_empty())
+        })
+        .filter(|entry| entry.kind() != Kind::File || entry.may_read())
+        .map(|entry| {
+            format!(
+                "{parent}{}{}",
+                entry.name(),
+                if entry.kind() == Kind::Directory { "/" } else { "" }
+            )
+        })
+        .collect();
+    paths.sort_unstable();
+    Ok(paths.into_iter().collect())
+}
