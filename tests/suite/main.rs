@@ -2,7 +2,9 @@
 
 mod command_line;
 mod harness;
+mod http;
 mod listing;
 mod protocol;
 mod reading;
+mod resources;
 mod searching;
