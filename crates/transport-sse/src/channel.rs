@@ -32,7 +32,7 @@ pub(crate) struct Channel {
 }
 
 struct State {
-    reply: Option<Reply>,
+    reply: Option<Start>,
     is_stream: bool,
     events: VecDeque<Bytes>,
     queued_bytes: usize,
@@ -44,7 +44,8 @@ struct State {
 
 /// How a response begins.
 pub(crate) enum Start {
-    Json(Reply),
+    /// A reply, and its JSON unless there was no room to hold that.
+    Json(Reply, Option<Bytes>),
     Stream,
     Nothing,
 }
@@ -148,13 +149,14 @@ impl Outbox for Sender {
         }
     }
 
-    fn reply(&self, reply: Reply) {
+    fn reply(&self, mut reply: Reply) {
         let mut state = self.0.state.lock();
         if state.is_stream {
             drop(state);
             self.0.event("message", &reply.json);
         } else {
-            (state.reply, state.ended) = (Some(reply), true);
+            let json = self.0.budget.hold(std::mem::take(&mut reply.json));
+            (state.reply, state.ended) = (Some(Start::Json(reply, json)), true);
             wake(state);
         }
     }
@@ -175,7 +177,7 @@ impl Receiver {
         std::future::poll_fn(|context| {
             let mut state = self.channel.state.lock();
             match state.reply.take() {
-                Some(reply) => Poll::Ready(Start::Json(reply)),
+                Some(reply) => Poll::Ready(reply),
                 None if state.is_stream => Poll::Ready(Start::Stream),
                 None if state.ended => Poll::Ready(Start::Nothing),
                 None => {
