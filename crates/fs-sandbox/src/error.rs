@@ -5,7 +5,7 @@ use std::io;
 /// The result of a sandbox operation.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// What went wrong, for a program to act on.
+/// What went wrong, for a program to act on. Crates that build on the sandbox share these kinds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -27,11 +27,21 @@ pub enum ErrorKind {
     AlreadyExists,
     /// Another program changed the path meanwhile.
     Changed,
+    /// The text to replace isn't there.
+    NoMatch,
+    /// The text to replace is there more than once.
+    AmbiguousMatch,
+    /// Something is over a limit.
+    TooLarge,
+    /// The file's kind, format or encoding can't do what was asked.
+    Unsupported,
+    /// A rename would have to cross file systems.
+    CrossesDevices,
     /// The operating system reported some other failure.
     Io,
 }
 
-/// A refusal or failure. Its message is one line that says what happened and what to try.
+/// A refusal or failure. Its message says what happened and what to try.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
@@ -63,6 +73,9 @@ impl Error {
             io::ErrorKind::NotADirectory => ErrorKind::NotADirectory,
             io::ErrorKind::IsADirectory => ErrorKind::NotAFile,
             io::ErrorKind::InvalidFilename => ErrorKind::InvalidArgument,
+            io::ErrorKind::FileTooLarge => ErrorKind::TooLarge,
+            io::ErrorKind::Unsupported => ErrorKind::Unsupported,
+            io::ErrorKind::CrossesDevices => ErrorKind::CrossesDevices,
             _ => ErrorKind::Io,
         };
         Self::new(kind, format!("{}: {cause}", shown(path)))

@@ -1,6 +1,11 @@
 //! A folder to serve, as its operator describes it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+/// Where an operator's `path` is, or will be once it exists: absolute, with `~` and links resolved.
+pub fn real_path(path: &Path) -> std::io::Result<PathBuf> {
+    crate::sys::real_path(&crate::expand_home(path)).map(|(real, _)| real)
+}
 
 /// A folder and its rules. Rules are [`crate::Globs`]; absolute and `~` ones are rebased onto it.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -43,3 +43,15 @@ pub struct Metadata {
     /// How many names it has.
     pub links: u64,
 }
+
+impl Metadata {
+    /// Whether `other` shows the same entry with nothing done to it. A directory's own entries
+    /// don't count.
+    pub fn is_same_version(&self, other: &Self) -> bool {
+        // Changing one of a file's several names touches the change time that all of them share.
+        let times_agree = self.modified == other.modified
+            && (self.links != other.links || self.links > 1 || self.changed == other.changed);
+        (self.id, self.kind, self.mode) == (other.id, other.kind, other.mode)
+            && (self.kind == Kind::Directory || self.size == other.size && times_agree)
+    }
+}

@@ -61,6 +61,17 @@ impl Policy {
             && [&self.read, &self.write, &self.append].iter().any(|globs| globs.reaches_into(path))
     }
 
+    /// Whether anything in the directory `path` could be written, or else appended to if that counts.
+    pub(crate) fn may_hold_changes(&self, path: &str, appending_counts: bool) -> bool {
+        self.may_enter(path)
+            && (self.write.reaches_into(path) || appending_counts && self.append.reaches_into(path))
+            && (!self.is_git_data(path) || self.git.reaches_into(path))
+    }
+
+    pub(crate) fn is_git_data(&self, path: &str) -> bool {
+        secrets::is_git_data(&self.folded_name, &fold(path))
+    }
+
     /// Whether the directory `path` may be seen and listed.
     pub(crate) fn may_list(&self, path: &str) -> bool {
         self.read.reaches_into(path) && self.may_enter(path)

@@ -23,6 +23,10 @@ const OPEN_ANCESTORS: usize = 16;
 pub(crate) enum Intent {
     /// Follow every link, and take a name that only looks the same if the exact one is missing.
     Read,
+    /// Follow every link, and take names exactly.
+    Change,
+    /// Likewise, but a link at the end is itself the target.
+    ChangeEntry,
 }
 
 /// Where a path leads.
@@ -118,7 +122,12 @@ impl Resolver<'_> {
             }
             self.admit(&self.path, &name)?;
             let directory = self.current()?;
-            let name = match directory.real_name(&name) {
+            let keeps_last = self.intent == Intent::ChangeEntry && self.pending.is_empty();
+            // Renaming a file to another case needs the name as it was given.
+            let name = match directory
+                .real_name(&name)
+                .filter(|real| !keeps_last || name::fold(real) != name::fold(&name))
+            {
                 Some(real) => self.admit(&self.path, &real).map(|()| real)?,
                 None => name,
             };
@@ -130,7 +139,9 @@ impl Resolver<'_> {
                 continue;
             }
             match directory.metadata(&name) {
-                Ok(metadata) if metadata.kind == Kind::Link => self.follow(&directory, &name)?,
+                Ok(metadata) if metadata.kind == Kind::Link && !keeps_last => {
+                    self.follow(&directory, &name)?
+                }
                 Ok(metadata) if self.pending.is_empty() => {
                     return self.finish(vec![name], Some(metadata));
                 }

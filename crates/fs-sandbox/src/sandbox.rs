@@ -72,6 +72,16 @@ impl Sandbox {
         self.roots.iter().map(status).collect()
     }
 
+    /// Whether some rule lets files be changed.
+    pub fn may_write(&self) -> bool {
+        self.roots.iter().any(|root| !root.policy.write.is_empty())
+    }
+
+    /// Whether some rule lets files be created and grow.
+    pub fn may_append(&self) -> bool {
+        self.may_write() || self.roots.iter().any(|root| !root.policy.append.is_empty())
+    }
+
     /// Whether paths start with a folder's name, as they do when there are several.
     pub fn names_folders(&self) -> bool {
         self.named

@@ -1,5 +1,8 @@
 //! What is denied unless a folder's `reveal` rule says otherwise. All paths here are folded.
 
+/// Starts the name of a file that is being written, whose contents the rules for another name govern.
+pub(crate) const TEMPORARY_PREFIX: &str = ".mcp-tmp-";
+
 /// Whether `path` is, or lies in, something that holds credentials or starts programs.
 ///
 /// `folder_name` is the name of the served folder: serving `.git` doesn't expose its `config`.
@@ -56,6 +59,7 @@ pub(crate) fn is_secret_name(name: &str) -> bool {
             | "claude_desktop_config.json" | ".claude.json" | ".mcp.json" | "mcp_config.json" | "cline_mcp_settings.json"
     ) || matches!(extension, "pem" | "key" | "p12" | "pfx" | "ppk" | "jks" | "keystore" | "kdbx")
         || name.starts_with(".env.") && !matches!(extension, "example" | "sample" | "template")
+        || name.starts_with(TEMPORARY_PREFIX)
         || name.starts_with("id_") && is_ssh_key() && extension != "pub"
 }
 

@@ -21,14 +21,18 @@ mod buffer;
 mod bytes;
 mod decode;
 mod detect;
+mod editable;
 mod lines;
 mod page;
+mod style;
 mod text;
 
 pub use buffer::Buffer;
 pub use bytes::Bytes;
 pub use detect::encoding_for_label;
+pub use editable::{Editable, Splice};
 pub use encoding_rs::{Encoding, UTF_8};
 pub use lines::{Run, Runs};
 pub use page::{Page, PageSize, Position};
+pub use style::{EncodeError, Style};
 pub use text::Text;

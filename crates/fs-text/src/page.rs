@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek};
 use crate::Text;
 use crate::decode::{count_line_ends, decode, is_utf16, line_ends};
 
-const SCAN_BYTES: usize = 128 << 10;
+pub(crate) const SCAN_BYTES: usize = 128 << 10;
 
 /// A tail is usually short, so the search for its start begins with this little.
 const FIRST_TAIL_BYTES: u64 = 16 << 10;

@@ -146,6 +146,41 @@ fn contents_decide_what_is_binary() {
 }
 
 #[test]
+fn splicing_equals_encoding_the_edited_text() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    for (encoding, sentence) in SAMPLES.into_iter().cycle().take(180) {
+        let mut text = format!("{sentence}\r\n").repeat(rng.usize(1..20));
+        let mut editable = fs_text::Editable::new(encode(encoding, &text)).unwrap();
+        let boundaries: Vec<_> =
+            text.char_indices().map(|(at, _)| at).chain([text.len()]).collect();
+        let mut ends: Vec<_> = (0..6).map(|_| boundaries[rng.usize(..boundaries.len())]).collect();
+        ends.sort();
+        let splices: Vec<_> = ends
+            .chunks(2)
+            .map(|pair| fs_text::Splice { range: pair[0]..pair[1], text: sentence.into() })
+            .collect();
+        editable.splice(&splices).unwrap();
+        splices.iter().rev().for_each(|splice| text.replace_range(splice.range.clone(), sentence));
+        assert_eq!(editable.into_bytes(), encode(encoding, &text), "{encoding:?}");
+    }
+}
+
+#[test]
+fn splicing_keeps_damaged_bytes_and_refuses_what_the_encoding_lacks() {
+    let edited = |bytes: &[u8], old: &str, new: &str| {
+        let mut editable = fs_text::Editable::new(bytes.to_vec()).unwrap();
+        let start = editable.text().find(old).unwrap();
+        editable
+            .splice(&[fs_text::Splice { range: start..start + old.len(), text: new.into() }])
+            .map(|()| editable.into_bytes())
+    };
+    let damaged = |word: &str| ["ééééé".as_bytes(), b"\xe2\x82", word.as_bytes(), b"\xff"].concat();
+    assert_eq!(edited(&damaged("old"), "old", "new"), Ok(damaged("new")));
+    assert!(edited(&encode(GBK, SAMPLES[3].1), "测试", "🦀").is_err());
+    assert!(edited(&encode(SHIFT_JIS, SAMPLES[5].1), "文章", "¥").is_err());
+}
+
+#[test]
 fn a_line_past_the_limit_is_an_error() {
     let (bytes, mut buffer) = (vec![b'x'; 1 << 20], Default::default());
     let mut runs = open(&bytes, &mut buffer, None).unwrap().runs(300_000);

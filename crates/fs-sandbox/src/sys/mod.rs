@@ -1,6 +1,9 @@
 //! The system calls. Each takes one escaped name, relative to a handle, and follows no link.
 #![expect(clippy::disallowed_methods, reason = "this is where the sandbox meets the file system")]
 
+#[cfg_attr(unix, path = "unix_changes.rs")]
+#[cfg_attr(windows, path = "windows_changes.rs")]
+mod changes;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;
@@ -8,6 +11,7 @@ mod platform;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
+pub(crate) use self::changes::*;
 pub(crate) use self::platform::*;
 
 /// Where `path` is, or will be once it exists, and the links that lead there.

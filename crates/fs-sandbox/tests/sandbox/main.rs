@@ -6,6 +6,8 @@ mod folders;
 mod links;
 mod paths;
 #[cfg(unix)]
+mod race_harness;
+#[cfg(unix)]
 mod races;
 mod rules;
 mod walk;

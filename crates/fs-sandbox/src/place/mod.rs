@@ -1,0 +1,270 @@
+//! A name that may be changed, held by its parent's handle.
+
+mod staged;
+mod tree;
+
+pub use self::staged::{Attributes, Staged};
+pub use self::tree::Descendant;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::error::shown;
+use crate::file::not_a_file;
+use crate::policy::Rights;
+use crate::resolve::{Intent, Resolved};
+use crate::root::Root;
+use crate::{Error, ErrorKind, File, Kind, Metadata, Result, Sandbox, suggest};
+
+/// What a caller means to do with a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// See its contents, or put them where they can be seen.
+    Read,
+    /// Create it, or add to its end.
+    Append,
+    /// Anything else that changes it.
+    Write,
+}
+
+/// Whether a link that a path ends in stands for its target or for itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LastLink {
+    /// For its target, as when editing.
+    Follow,
+    /// For itself, as when moving or deleting.
+    Keep,
+}
+
+/// A path, existing or not, resolved for changing.
+///
+/// Every method checks the rights that it needs, and fails with [`ErrorKind::Changed`] if the
+/// entry is no longer as it was when the path was resolved.
+pub struct Place {
+    resolved: Resolved,
+    path: String,
+    taking_back: bool,
+}
+
+impl Sandbox {
+    /// Resolves a path for changing. Names must be exact. A path with no rights at all is denied.
+    pub fn place(&self, path: &str, last_link: LastLink) -> Result<Place> {
+        let intent =
+            if last_link == LastLink::Follow { Intent::Change } else { Intent::ChangeEntry };
+        let resolved = self
+            .resolve(path, intent)?
+            .ok_or_else(|| Error::invalid("name a path in one of the folders"))?;
+        Ok(Place { path: resolved.shown(), resolved, taking_back: false })
+    }
+}
+
+impl Place {
+    /// Where it really is, after links.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// What is there, if anything. Call [`Self::require`] before telling anyone.
+    pub fn metadata(&self) -> Option<&Metadata> {
+        self.resolved.metadata.as_ref()
+    }
+
+    /// What is there, or an error that suggests near names.
+    pub fn existing(&self) -> Result<&Metadata> {
+        self.metadata().ok_or_else(|| suggest::not_found(&self.resolved))
+    }
+
+    /// The directories on the way that don't exist, outermost first.
+    pub fn missing_parents(&self) -> Vec<&str> {
+        let ends = self.path.rmatch_indices('/').take(self.resolved.rest.len().saturating_sub(1));
+        let mut parents: Vec<_> = ends.map(|(end, _)| &self.path[..end]).collect();
+        parents.reverse();
+        parents
+    }
+
+    /// For rolling back the holder's own unfinished change: the right to create or append is then
+    /// enough to take that back again.
+    pub fn taking_back(self) -> Self {
+        Self { taking_back: true, ..self }
+    }
+
+    /// Fails unless the rules allow `access`.
+    pub fn require(&self, access: Access) -> Result<()> {
+        self.require_at(&self.resolved.path, access)
+    }
+
+    /// Fails unless the rules allow a directory to be made here: something in it must be writable.
+    pub fn require_directory(&self, access: Access) -> Result<()> {
+        let appending_counts = access == Access::Append || self.taking_back;
+        if self.resolved.root.policy.may_hold_changes(&self.resolved.path, appending_counts) {
+            Ok(())
+        } else {
+            self.require(access)
+        }
+    }
+
+    /// Fails unless there is something here that the rules allow to be taken away.
+    pub fn require_removable(&self) -> Result<()> {
+        self.require(Access::Write)?;
+        self.existing().and(self.name()).map(drop)
+    }
+
+    /// Fails if the file is marked read-only. Replacing it would work, but the mark is a wish.
+    pub fn require_unlocked(&self) -> Result<()> {
+        match self.metadata() {
+            Some(file)
+                if file.kind == Kind::File
+                    && (file.mode & 0o222 == 0
+                        || !self.resolved.parent.can_write(self.resolved.name())) =>
+            {
+                Err(Error::new(
+                    ErrorKind::ReadOnly,
+                    format!("{} is read-only by its own permissions", self.path),
+                ))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Opens the file so as to change it faithfully or save it for undoing. That needs no right to
+    /// read, so require [`Access::Read`] before showing any of it.
+    pub fn open(&self) -> Result<File> {
+        self.require(Access::Append).or_else(|_| self.require(Access::Read))?;
+        let file = match self.existing()?.kind {
+            Kind::File => {
+                File::open(&self.resolved.parent, self.resolved.name(), self.path.clone(), false)?
+            }
+            other => return Err(not_a_file(&self.path, other)),
+        };
+        self.expect(Some(file.metadata())).map(|()| file)
+    }
+
+    /// The target of the link that is here.
+    pub fn read_link(&self) -> Result<PathBuf> {
+        self.require(Access::Append).or_else(|_| self.require(Access::Read))?;
+        self.resolved.parent.read_link(self.name()?).map_err(self.failed())
+    }
+
+    /// Makes a directory, with exactly `mode` if one is given.
+    pub fn create_directory(&self, mode: Option<u32>) -> Result<()> {
+        self.require_directory(Access::Append)?;
+        self.resolved.parent.create_directory(self.name()?, mode).map_err(self.failed())
+    }
+
+    /// Makes a link. Its target is checked whenever it is followed, so it can be anything.
+    pub fn create_link(&self, target: &Path) -> Result<()> {
+        self.require(Access::Write)?;
+        self.resolved.parent.create_link(self.name()?, target).map_err(self.failed())
+    }
+
+    /// Removes a file, a link or an empty directory.
+    pub fn remove(&self) -> Result<()> {
+        let is_directory = self.resolved.is_directory();
+        if is_directory {
+            self.require_directory(Access::Write)
+        } else {
+            self.require(Access::Write)
+        }?;
+        self.expect_unchanged()?;
+        self.resolved.parent.remove(self.name()?, is_directory).map_err(self.failed())
+    }
+
+    /// Adds `bytes` to the end of the file, in place and durably. A failed write is taken back.
+    pub fn append(&self, bytes: &[u8]) -> Result<()> {
+        self.require(Access::Append)?;
+        let (mut file, length) = self.open_in_place(true)?;
+        file.write_all(bytes).and_then(|()| file.sync_data()).map_err(|cause| {
+            // Only if all that is new can be ours: another program may be appending too.
+            if file
+                .metadata()
+                .is_ok_and(|now| (length..=length + bytes.len() as u64).contains(&now.len()))
+            {
+                _ = file.set_len(length);
+            }
+            Error::io(&self.path, &cause)
+        })
+    }
+
+    /// Cuts the file back to `length`, in place and durably.
+    pub fn truncate(&self, length: u64) -> Result<()> {
+        self.require(Access::Write)?;
+        let (file, _) = self.open_in_place(false)?;
+        file.set_len(length).and_then(|()| file.sync_data()).map_err(self.failed())
+    }
+
+    /// Makes the changes to the names in its directory durable.
+    pub fn sync_parent(&self) -> Result<()> {
+        self.resolved.parent.sync().map_err(self.failed())
+    }
+
+    fn open_in_place(&self, appending: bool) -> Result<(std::fs::File, u64)> {
+        let file =
+            self.resolved.parent.open_in_place(self.name()?, appending).map_err(self.failed())?;
+        let metadata = crate::sys::file_metadata(&file).map_err(self.failed())?;
+        if metadata.kind != Kind::File {
+            return Err(not_a_file(&self.path, metadata.kind));
+        }
+        self.expect(Some(&metadata)).map(|()| (file, metadata.size))
+    }
+
+    fn require_at(&self, relative: &str, access: Access) -> Result<()> {
+        let root: &Root = &self.resolved.root;
+        let Rights { see, read, write, append } = root.policy.rights(relative);
+        let path = root.shown(relative);
+        let refusal = |kind, why| Err(Error::new(kind, format!("{} {why}", shown(&path))));
+        match access {
+            _ if self.taking_back && append => Ok(()),
+            Access::Read if read => Ok(()),
+            Access::Append if append => Ok(()),
+            Access::Write if write => Ok(()),
+            Access::Read => Err(Error::denied(&path)),
+            _ if append => refusal(ErrorKind::ReadOnly, "may only be appended to"),
+            _ if see && root.policy.is_git_data(relative) => {
+                refusal(ErrorKind::Denied, "is git's own data, which is never changed")
+            }
+            _ if see
+                || root.policy.scopes.is_empty() && root.policy.read.passes_through(relative) =>
+            {
+                refusal(ErrorKind::ReadOnly, "is read-only under this server's rules")
+            }
+            _ => Err(Error::denied(&path)),
+        }
+    }
+
+    /// Its name in its parent, which must exist.
+    fn name(&self) -> Result<&str> {
+        match &self.resolved.rest[..] {
+            [name] => Ok(name),
+            [] => Err(Error::new(
+                ErrorKind::Denied,
+                format!("{} is a served folder itself, which stays where it is", shown(&self.path)),
+            )),
+            _ => Err(suggest::not_found(&self.resolved)),
+        }
+    }
+
+    fn expect_unchanged(&self) -> Result<()> {
+        match self.resolved.parent.metadata(self.name()?) {
+            Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+                Err(Error::io(&self.path, &cause))
+            }
+            now => self.expect(now.ok().as_ref()),
+        }
+    }
+
+    /// Fails with [`ErrorKind::Changed`] unless `other` describes the same, unchanged entry.
+    pub fn expect(&self, other: Option<&Metadata>) -> Result<()> {
+        match (self.metadata(), other) {
+            (None, None) => Ok(()),
+            (Some(one), Some(other)) if one.is_same_version(other) => Ok(()),
+            _ => Err(Error::new(
+                ErrorKind::Changed,
+                format!("another program changed {} meanwhile; look again and retry", self.path),
+            )),
+        }
+    }
+
+    fn failed(&self) -> impl Fn(io::Error) -> Error {
+        |cause| Error::io(&self.path, &cause)
+    }
+}

@@ -1,0 +1,130 @@
+//! The calls that change things, on Linux and macOS.
+
+use std::fs::{File, Permissions};
+use std::io;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+use std::path::Path;
+
+use rustix::fs::{self, AtFlags, Mode, OFlags, RenameFlags};
+use rustix::io::Errno;
+use xattr::FileExt;
+
+use super::Dir;
+use crate::Attributes;
+use crate::name::unescape;
+
+const ACCESS_LIST: &str = "system.posix_acl_access";
+
+impl Dir {
+    pub(crate) fn create_file(&self, name: &str, private: bool) -> io::Result<File> {
+        let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
+        Ok(fs::openat(
+            &self.0,
+            &*unescape(name),
+            flags,
+            Mode::from_raw_mode(if private { 0o600 } else { 0o666 }),
+        )?
+        .into())
+    }
+
+    pub(crate) fn open_in_place(&self, name: &str, appending: bool) -> io::Result<File> {
+        let at_end = if appending { OFlags::APPEND } else { OFlags::empty() };
+        self.open(name, OFlags::WRONLY | OFlags::NONBLOCK | OFlags::NOCTTY | at_end).map(File::from)
+    }
+
+    pub(crate) fn create_directory(&self, name: &str, mode: Option<u32>) -> io::Result<()> {
+        fs::mkdirat(&self.0, &*unescape(name), Mode::from_raw_mode(mode.unwrap_or(0o777) as _))?;
+        if let Some(mode) = mode {
+            // The umask may have taken bits away. File systems without modes refuse, which is no loss.
+            _ = File::from(self.open_dir(name)?.0).set_permissions(Permissions::from_mode(mode));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn create_link(&self, name: &str, target: &Path) -> io::Result<()> {
+        Ok(fs::symlinkat(target, &self.0, &*unescape(name))?)
+    }
+
+    pub(crate) fn remove(&self, name: &str, is_directory: bool) -> io::Result<()> {
+        Ok(fs::unlinkat(
+            &self.0,
+            &*unescape(name),
+            if is_directory { AtFlags::REMOVEDIR } else { AtFlags::empty() },
+        )?)
+    }
+
+    pub(crate) fn rename(
+        &self,
+        name: &str,
+        to: &Self,
+        new_name: &str,
+        may_replace: bool,
+    ) -> io::Result<()> {
+        let (name, new_name) = (unescape(name), unescape(new_name));
+        if !may_replace {
+            match fs::renameat_with(&self.0, &*name, &to.0, &*new_name, RenameFlags::NOREPLACE) {
+                // NFS and some others lack it. The caller has just seen that the name is free.
+                Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => {}
+                result => return Ok(result?),
+            }
+        }
+        Ok(fs::renameat(&self.0, &*name, &to.0, &*new_name)?)
+    }
+
+    pub(crate) fn sync(&self) -> io::Result<()> {
+        match self.open_dir(".").and_then(|directory| Ok(fs::fsync(directory.0)?)) {
+            // Some file systems can't sync a directory, and a drop box can't be opened to try.
+            Err(cause)
+                if matches!(
+                    Errno::from_io_error(&cause),
+                    Some(Errno::INVAL | Errno::NOTSUP | Errno::ACCESS)
+                ) =>
+            {
+                Ok(())
+            }
+            result => result,
+        }
+    }
+}
+
+pub(crate) type Extended = Vec<(String, Vec<u8>)>;
+
+pub(crate) fn owner_and_extended(file: &File) -> (Option<(u32, u32)>, Extended) {
+    let value =
+        |name: std::ffi::OsString| Some((name.to_str()?.to_owned(), file.get_xattr(name).ok()??));
+    let owner = file.metadata().ok().map(|metadata| (metadata.uid(), metadata.gid()));
+    (owner, file.list_xattr().into_iter().flatten().filter_map(value).collect())
+}
+
+pub(crate) fn set_attributes(file: &File, attributes: &Attributes) -> io::Result<()> {
+    let now = file.metadata()?;
+    if let Some((user, group)) = attributes.owner.filter(|owner| *owner != (now.uid(), now.gid())) {
+        // Only root can give a file away. Another group would gain the old one's rights, if it had any.
+        let group_matters = attributes.mode.is_some_and(|mode| (mode >> 3) & 7 != mode & 7);
+        match fchown(file, Some(user), Some(group)).or_else(|_| fchown(file, None, Some(group))) {
+            Err(cause) if group_matters => {
+                return Err(io::Error::new(cause.kind(), "its group can't be kept"));
+            }
+            _ => {}
+        }
+    }
+    if attributes.owner.is_some() && cfg!(target_os = "linux") {
+        // The new file has inherited its directory's list, which the old one may not have had.
+        _ = file.remove_xattr(ACCESS_LIST);
+    }
+    for (name, value) in &attributes.extended {
+        match file.set_xattr(name, value) {
+            // Labels that only the system may set, and file systems that have no attributes.
+            Err(cause)
+                if matches!(
+                    Errno::from_io_error(&cause),
+                    Some(Errno::PERM | Errno::ACCESS | Errno::NOTSUP)
+                ) => {}
+            result => result?,
+        }
+    }
+    if let Some(mode) = attributes.mode.filter(|mode| *mode != now.mode() & 0o7777) {
+        file.set_permissions(Permissions::from_mode(mode))?;
+    }
+    attributes.modified.map_or(Ok(()), |time| file.set_modified(time))
+}

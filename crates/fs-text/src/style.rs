@@ -1,0 +1,126 @@
+//! Writing text the way a file already has it.
+
+use std::borrow::Cow;
+use std::io::{self, Read, Seek};
+
+use detone::IterDecomposeVietnamese;
+use encoding_rs::{EncoderResult, Encoding, UTF_8, UTF_16LE, WINDOWS_1258};
+use unicode_normalization::UnicodeNormalization;
+
+use crate::decode::{is_utf16, line_ends};
+use crate::{Text, page::SCAN_BYTES};
+
+/// Why text can't be written to a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum EncodeError {
+    /// The encoding has no such character.
+    #[error("it is in {}, which has no {:?}", .0.name(), .1)]
+    Unmappable(&'static Encoding, char),
+    /// The new bytes would read differently next to the old ones.
+    #[error("the change borders on bytes that are not valid {}", .0.name())]
+    Entangled(&'static Encoding),
+}
+
+/// How a file spells its text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Style {
+    /// Its encoding.
+    pub encoding: &'static Encoding,
+    /// It starts with a byte-order mark.
+    pub is_marked: bool,
+    /// Its last line end is CRLF.
+    pub crlf: bool,
+    /// Its last line has no end.
+    pub ends_inside_line: bool,
+}
+
+/// The style of a new file.
+impl Default for Style {
+    fn default() -> Self {
+        Self { encoding: UTF_8, is_marked: false, crlf: false, ends_inside_line: false }
+    }
+}
+
+impl Style {
+    /// `text` as bytes to add to such a file.
+    pub fn encode(&self, text: &str) -> Result<Vec<u8>, EncodeError> {
+        encode(
+            self.encoding,
+            &spell(self.encoding, &if self.crlf { Self::with_crlf(text) } else { text.into() }),
+        )
+    }
+
+    /// `text` as the whole of such a file.
+    pub fn encode_file(&self, text: &str) -> Result<Vec<u8>, EncodeError> {
+        if self.is_marked && !text.starts_with('\u{feff}') {
+            self.encode(&format!("\u{feff}{text}"))
+        } else {
+            self.encode(text)
+        }
+    }
+
+    /// `text` with every line end as CRLF.
+    pub fn with_crlf(text: &str) -> Cow<'_, str> {
+        if text.contains('\n') {
+            text.replace("\r\n", "\n").replace('\n', "\r\n").into()
+        } else {
+            text.into()
+        }
+    }
+}
+
+impl<R: Read + Seek> Text<'_, R> {
+    /// The text's style, judged by its start and its end alone.
+    pub fn style(&mut self) -> io::Result<Style> {
+        self.settle_within(self.start, SCAN_BYTES)?;
+        let tail = (self.bytes.length()?.saturating_sub(SCAN_BYTES as u64) & !1).max(self.start);
+        self.settle_within(tail, SCAN_BYTES + 2)?;
+        let (encoding, is_marked) = (self.encoding(), self.has_byte_order_mark());
+        let window = self.bytes.window(tail, SCAN_BYTES + 2)?;
+        let last_end = line_ends(encoding, window).next_back();
+        let crlf = last_end.is_some_and(|end| {
+            window[..end].ends_with(&encode(encoding, "\r\n").unwrap_or_default())
+        });
+        Ok(Style {
+            encoding,
+            is_marked,
+            crlf,
+            ends_inside_line: last_end.unwrap_or(0) != window.len(),
+        })
+    }
+}
+
+/// `text` in the characters that `encoding` has for it. Windows-1258 writes most tones as marks.
+pub(crate) fn spell<'t>(encoding: &'static Encoding, text: &'t str) -> Cow<'t, str> {
+    if encoding == WINDOWS_1258 {
+        text.nfc().decompose_vietnamese_tones(false).collect()
+    } else {
+        text.into()
+    }
+}
+
+pub(crate) fn encode(encoding: &'static Encoding, text: &str) -> Result<Vec<u8>, EncodeError> {
+    if is_utf16(encoding) {
+        return Ok(text
+            .encode_utf16()
+            .flat_map(if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes })
+            .collect());
+    }
+    let mut encoder = encoding.new_encoder();
+    let mut bytes = Vec::with_capacity(
+        encoder.max_buffer_length_from_utf8_without_replacement(text.len()).unwrap_or(0),
+    );
+    if let (EncoderResult::Unmappable(character), _) =
+        encoder.encode_from_utf8_to_vec_without_replacement(text, &mut bytes, true)
+    {
+        return Err(EncodeError::Unmappable(encoding, character));
+    }
+    // Some encoders substitute: Shift_JIS writes a yen sign as a backslash.
+    let read_back = encoding.decode_without_bom_handling(&bytes).0;
+    match text.chars().zip(read_back.chars()).find(|(written, read)| written != read) {
+        Some((character, _)) => Err(EncodeError::Unmappable(encoding, character)),
+        None => Ok(bytes),
+    }
+}
