@@ -1,0 +1,135 @@
+//! One change's file: a version line, the saved bytes, the record as JSON, and the record's length
+//! and XXH3-64 as two little-endian 64-bit numbers. A file without that ending was never acted on.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{private_file, sync_folder};
+use crate::record::{Blob, Digest, Record, Step};
+
+const VERSION_LINE: &[u8] = b"local-mcp-server undo 1\n";
+const ENDING_BYTES: u64 = 16;
+
+/// A change's file while it is being written. Dropping it removes it.
+pub(crate) struct Draft {
+    /// Absent once it is sealed.
+    path: Option<PathBuf>,
+    number: u64,
+    writer: BufWriter<File>,
+    length: u64,
+}
+
+/// A change's whole file.
+pub(crate) struct Stored {
+    pub(crate) record: Record,
+    pub(super) path: PathBuf,
+    pub(super) size: u64,
+    file: File,
+}
+
+impl Draft {
+    pub(super) fn create(path: PathBuf, number: u64) -> io::Result<Self> {
+        let writer =
+            BufWriter::with_capacity(64 << 10, private_file().create_new(true).open(&path)?);
+        let mut draft = Self { path: Some(path), number, writer, length: 0 };
+        draft.save(VERSION_LINE).map(|_| draft)
+    }
+
+    pub(crate) fn save(&mut self, source: impl Read) -> io::Result<Blob> {
+        let blob = Blob { offset: self.length, digest: Digest::copying(source, &mut self.writer)? };
+        self.length += blob.digest.length;
+        Ok(blob)
+    }
+
+    /// Ends the file with its record, and makes it durable.
+    pub(crate) fn seal(mut self, summary: String, steps: Vec<Step>) -> io::Result<Stored> {
+        let tag = getrandom::u64().map_err(io::Error::other)?;
+        // Numbers start again if the state folder is emptied, so an id has a random part too.
+        let record = Record {
+            id: format!("{}-{:04x}", self.number, tag as u16),
+            time: super::ledger::now(),
+            summary,
+            tag,
+            steps,
+        };
+        let json = serde_json::to_vec(&record)?;
+        self.save(
+            &[&json[..], &(json.len() as u64).to_le_bytes(), &xxh3_64(&json).to_le_bytes()]
+                .concat()[..],
+        )?;
+        self.writer.flush()?;
+        let (file, path) =
+            (self.writer.get_ref().try_clone()?, self.path.clone().unwrap_or_default());
+        file.sync_all()?;
+        path.parent().map_or(Ok(()), sync_folder)?;
+        self.path = None;
+        Ok(Stored { record, path, size: self.length, file })
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        self.path.as_ref().map(fs::remove_file);
+    }
+}
+
+impl Stored {
+    /// Fails as [`io::ErrorKind::UnexpectedEof`] if the file was never sealed, and as
+    /// [`io::ErrorKind::Unsupported`] if it is of another version.
+    pub(super) fn open(path: &Path) -> io::Result<Self> {
+        let unsealed =
+            || io::Error::new(io::ErrorKind::UnexpectedEof, "a change's file is incomplete");
+        let mut file = File::open(path)?;
+        let size = file.metadata()?.len();
+        let mut read = |offset: u64, length: u64| {
+            let mut bytes = vec![0; length as usize];
+            file.seek(SeekFrom::Start(offset))
+                .and_then(|_| file.read_exact(&mut bytes))
+                .map(|()| bytes)
+        };
+        match read(0, VERSION_LINE.len() as u64)? {
+            line if line == VERSION_LINE => {}
+            line if line.starts_with(b"local-mcp-server undo ") => {
+                return Err(io::Error::new(
+                    io::ErrorKind::Unsupported,
+                    "a later release made this change",
+                ));
+            }
+            _ => return Err(unsealed()),
+        }
+        let ending = read(size - ENDING_BYTES, ENDING_BYTES)?;
+        let [length, hash] =
+            [0, 8].map(|at| u64::from_le_bytes(std::array::from_fn(|index| ending[at + index])));
+        let json = read((size - ENDING_BYTES).checked_sub(length).ok_or_else(unsealed)?, length)?;
+        if xxh3_64(&json) != hash {
+            return Err(unsealed());
+        }
+        Ok(Self { record: serde_json::from_slice(&json)?, path: path.to_owned(), size, file })
+    }
+
+    pub(crate) fn read(&self, blob: &Blob) -> io::Result<impl Read> {
+        (&self.file).seek(SeekFrom::Start(blob.offset))?;
+        Ok((&self.file).take(blob.digest.length))
+    }
+
+    pub(super) fn try_clone(&self) -> io::Result<Self> {
+        Ok(Self {
+            record: self.record.clone(),
+            path: self.path.clone(),
+            size: self.size,
+            file: self.file.try_clone()?,
+        })
+    }
+
+    /// Moves it durably. If that can't be confirmed, it is moved back.
+    pub(super) fn move_to(&mut self, folder: &Path) -> io::Result<()> {
+        let path = folder.join(self.path.file_name().unwrap_or_default());
+        fs::rename(&self.path, &path)?;
+        sync_folder(folder).inspect_err(|_| _ = fs::rename(&path, &self.path))?;
+        self.path = path;
+        Ok(())
+    }
+}

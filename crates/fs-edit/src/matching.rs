@@ -1,0 +1,187 @@
+//! Finding the text that an edit replaces. It is literal, except that LF matches CRLF.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use fs_sandbox::{Error, ErrorKind, Result};
+use fs_text::{Editable, Splice, Style};
+use memchr::memmem;
+
+/// Each match is held in memory until the file is rewritten.
+pub(crate) const MAX_MATCHES: usize = 1_000_000;
+
+const MAX_LISTED_LINES: usize = 20;
+
+/// One replacement in a file.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Deserialize)]
+pub struct Edit {
+    /// The text to find, exactly.
+    pub old_text: String,
+    /// What takes its place, with the line endings of what it replaces.
+    pub new_text: String,
+    /// Replace every occurrence. Otherwise there must be just one.
+    #[serde(default)]
+    pub replace_all: bool,
+}
+
+/// The splices that `edit` comes to. `which` names it in errors.
+pub(crate) fn find<'e>(
+    file: &Editable,
+    edit: &'e Edit,
+    which: &str,
+    path: &str,
+) -> Result<Vec<Splice<'e>>> {
+    if edit.old_text.is_empty() {
+        return Err(Error::new(
+            ErrorKind::InvalidArgument,
+            format!("{which}: the text to find is empty; to add text, include a line next to it"),
+        ));
+    }
+    let (text, old) = (file.text(), file.spell(&edit.old_text));
+    let splices = literal(text, &old, &edit.new_text, !edit.replace_all)?;
+    match splices.len() {
+        0 => Err(Error::new(
+            ErrorKind::NoMatch,
+            format!("{which} is not in {path}, so nothing was changed{}", nearest(text, &old)),
+        )),
+        count if count > 1 && !edit.replace_all => {
+            let line_of = |splice: &Splice<'_>| {
+                (memchr::memchr_iter(b'\n', &text.as_bytes()[..splice.range.start]).count() + 1)
+                    .to_string()
+            };
+            let lines = splices
+                .iter()
+                .take(MAX_LISTED_LINES + 10)
+                .map(line_of)
+                .collect::<Vec<_>>()
+                .join(", ");
+            let more = if count > MAX_LISTED_LINES + 10 { ", …" } else { "" };
+            let message = format!(
+                "{which} is in {path} {count} times, at lines {lines}{more}; include more of the text around it, or set replace_all"
+            );
+            Err(Error::new(ErrorKind::AmbiguousMatch, message))
+        }
+        _ => Ok(splices),
+    }
+}
+
+/// Each occurrence of `old` in `text`, with `new` in the line endings that are used there.
+pub(crate) fn literal<'n>(
+    text: &str,
+    old: &str,
+    new: &'n str,
+    overlapping: bool,
+) -> Result<Vec<Splice<'n>>> {
+    // Whoever spells out CR and is right about it gets just what they wrote.
+    let is_verbatim = old.contains('\r') && text.contains(old);
+    let ranges = if is_verbatim || !old.contains('\n') || !text.contains("\r\n") {
+        occurrences(text, old, overlapping)?
+    } else {
+        let shifts: Vec<_> = memmem::find_iter(text.as_bytes(), "\r\n")
+            .enumerate()
+            .map(|(removed, at)| at - removed)
+            .collect();
+        let original = |at: usize| at + shifts.partition_point(|shift| *shift < at);
+        let found =
+            occurrences(&text.replace("\r\n", "\n"), &old.replace("\r\n", "\n"), overlapping)?;
+        found.into_iter().map(|range| original(range.start)..original(range.end)).collect()
+    };
+    if new.len().saturating_mul(ranges.len()) > 1 << 30 {
+        return Err(too_many());
+    }
+    let mut endings = Endings::new(text);
+    Ok(ranges
+        .into_iter()
+        .map(|range| Splice {
+            text: if is_verbatim { new.into() } else { endings.adapt(new.into(), range.start) },
+            range,
+        })
+        .collect())
+}
+
+/// Knows the line ending in use at each of a rising series of offsets.
+pub(crate) struct Endings<'t> {
+    text: &'t [u8],
+    /// The line end that was last looked up.
+    next: Option<usize>,
+}
+
+impl<'t> Endings<'t> {
+    pub(crate) fn new(text: &'t str) -> Self {
+        Self { text: text.as_bytes(), next: None }
+    }
+
+    /// `new` with CRLF, if the line at `offset` ends so. A last line without an end follows the one before.
+    pub(crate) fn adapt<'n>(&mut self, new: Cow<'n, str>, offset: usize) -> Cow<'n, str> {
+        if !new.contains('\n') {
+            return new;
+        }
+        let next = self.next.filter(|next| *next >= offset);
+        let next = *self.next.insert(next.unwrap_or_else(|| {
+            memchr::memchr(b'\n', &self.text[offset..]).map_or(self.text.len(), |at| offset + at)
+        }));
+        let end =
+            if next < self.text.len() { Some(next) } else { memchr::memrchr(b'\n', self.text) };
+        if end.is_some_and(|end| self.text[..end].ends_with(b"\r")) {
+            Style::with_crlf(&new).into_owned().into()
+        } else {
+            new
+        }
+    }
+}
+
+fn occurrences(text: &str, needle: &str, overlapping: bool) -> Result<Vec<Range<usize>>> {
+    let finder = memmem::Finder::new(needle);
+    let mut starts: Vec<_> = finder.find_iter(text.as_bytes()).take(MAX_MATCHES + 1).collect();
+    // `aa` is in `aaa` twice, and which is meant can't be known.
+    if let ([only], true) = (&starts[..], overlapping) {
+        starts.extend(finder.find(&text.as_bytes()[only + 1..]).map(|next| only + 1 + next));
+    }
+    if starts.len() > MAX_MATCHES {
+        Err(too_many())
+    } else {
+        Ok(starts.into_iter().map(|start| start..start + needle.len()).collect())
+    }
+}
+
+pub(crate) fn too_many() -> Error {
+    Error::new(ErrorKind::TooLarge, "there are too many matches in one file to replace")
+}
+
+/// The lines of `text` most like `wanted`, numbered, so that the caller can copy them exactly.
+fn nearest(text: &str, wanted: &str) -> String {
+    const MAX_SCORED_LINES: usize = 50_000;
+    let short = |line: &str| format!("{:.200}", line.trim());
+    let wanted: Vec<_> = wanted.lines().take(MAX_LISTED_LINES).map(str::trim).collect();
+    let Some((anchor_index, anchor)) =
+        wanted.iter().enumerate().rev().max_by_key(|(_, line)| line.len())
+    else {
+        return String::new();
+    };
+
+    // The longest line finds the place, and the others tell equally good places apart.
+    let lines: Vec<_> = text.lines().take(MAX_MATCHES).collect();
+    let score = |index: usize| {
+        let similarity = match lines[index] {
+            line if line.contains(anchor) => 1.0,
+            line if index < MAX_SCORED_LINES => strsim::sorensen_dice(&short(line), &short(anchor)),
+            _ => 0.0,
+        };
+        let around = lines[index.saturating_sub(anchor_index)..].iter().zip(&wanted);
+        similarity
+            + around.filter(|(line, wanted)| !wanted.is_empty() && line.trim() == **wanted).count()
+                as f64
+    };
+    let best = (0..lines.len())
+        .rev()
+        .map(|index| (score(index), index))
+        .max_by(|a, b| a.0.total_cmp(&b.0));
+    let Some((_, index)) = best.filter(|(score, _)| *score >= 0.4) else {
+        return "; read the file again".into();
+    };
+    let shown = lines.iter().zip(1..).skip(index.saturating_sub(anchor_index)).take(wanted.len());
+    shown.fold(
+        ". White space counts; the nearest lines are:".into(),
+        |text: String, (line, number)| format!("{text}\n{number}:{line:.300}"),
+    )
+}

@@ -1,0 +1,202 @@
+//! Plans that change what a file says.
+
+use std::io::Read;
+
+use fs_sandbox::{Access, Error, ErrorKind, LastLink, Place, Result};
+use fs_text::{Buffer, Bytes, Editable, EncodeError, Splice, Style, Text};
+
+use super::{Action, Plan, Seen};
+use crate::record::Digest;
+use crate::{Difference, Edit, Replacement, matching};
+
+/// What a write or an append comes to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Written {
+    /// Where the file really is, after links.
+    pub path: String,
+    /// How many bytes go into it.
+    pub bytes: usize,
+    /// How the file spelled its text, which the new text follows. Absent if it is new or wasn't text.
+    pub style: Option<Style>,
+    /// The file didn't exist.
+    pub is_new: bool,
+}
+
+impl Plan<'_> {
+    /// Makes `text` the whole of a file, creating its parents. A text file that is overwritten
+    /// keeps its encoding, byte-order mark and line endings.
+    pub fn write(&mut self, path: &str, text: &str, overwrite: bool) -> Result<Written> {
+        let place = self.file_place(path)?;
+        place.require(Access::Append)?;
+        let mut style = None;
+        if place.metadata().is_some() {
+            place.require(Access::Write)?;
+            style = style_of(&place)?;
+            if !overwrite {
+                return Err(Error::new(
+                    ErrorKind::AlreadyExists,
+                    format!("{} exists; set overwrite to replace it", place.path()),
+                ));
+            }
+        }
+        let bytes = style
+            .unwrap_or_default()
+            .encode_file(text)
+            .map_err(|error| unwritable(&place, error))?;
+        let written = Written {
+            path: place.path().to_owned(),
+            bytes: bytes.len(),
+            style,
+            is_new: place.metadata().is_none(),
+        };
+        self.begin("write", place.path());
+        self.put(&place, bytes, None).map(|()| written)
+    }
+
+    /// Adds `text` to the end of a file, in its encoding and line endings, or creates the file.
+    pub fn append(&mut self, path: &str, text: &str) -> Result<Written> {
+        let place = self.file_place(path)?;
+        place.require(Access::Append)?;
+        if place.metadata().is_none() {
+            return self.write(path, text, false);
+        }
+        let style = style_of(&place)?.ok_or_else(|| not_text(&place))?;
+        place.require_unlocked()?;
+        let bytes = style.encode(text).map_err(|error| unwritable(&place, error))?;
+        let written = Written {
+            path: place.path().to_owned(),
+            bytes: bytes.len(),
+            style: Some(style),
+            is_new: false,
+        };
+        self.begin("append to", place.path());
+        if !bytes.is_empty() {
+            self.actions.push(Action::Append { target: Seen::of(&place), bytes });
+        }
+        Ok(written)
+    }
+
+    /// Makes each of `edits` in turn. No byte outside their matches changes.
+    pub fn edit(&mut self, path: &str, edits: &[Edit]) -> Result<Difference> {
+        let place = self.file_place(path)?;
+        place.require(Access::Write)?;
+        let limit = self.limits.edit_bytes;
+        self.rewrite(&place, |file| {
+            let mut count = 0;
+            for (index, edit) in edits.iter().enumerate() {
+                let which = if edits.len() > 1 {
+                    format!("edit {} of {}", index + 1, edits.len())
+                } else {
+                    "old_text".into()
+                };
+                let splices = matching::find(file, edit, &which, place.path())?;
+                count += splice(&place, file, &splices, limit)?;
+            }
+            Ok(count)
+        })
+    }
+
+    /// Makes `replacement` throughout one file. It need be writable only if something matches.
+    pub fn replace(&mut self, path: &str, replacement: &Replacement) -> Result<Difference> {
+        let (place, limit) = (self.file_place(path)?, self.limits.edit_bytes);
+        self.rewrite(&place, |file| splice(&place, file, &replacement.find(file, limit)?, limit))
+    }
+
+    fn rewrite(
+        &mut self,
+        place: &Place,
+        change: impl FnOnce(&mut Editable) -> Result<usize>,
+    ) -> Result<Difference> {
+        // Matches, near misses and the difference all tell what the file holds.
+        place.require(Access::Read)?;
+        let mut file = place.open()?;
+        let size = file.metadata().size;
+        if size > self.limits.edit_bytes {
+            return Err(too_large(place, self.limits.edit_bytes));
+        }
+        let mut bytes = vec![0; size as usize];
+        file.read_exact(&mut bytes).map_err(|cause| Error::io(place.path(), &cause))?;
+        let based_on = Digest::of(&bytes);
+
+        let mut editable = Editable::new(bytes).ok_or_else(|| not_text(place))?;
+        let old = editable.text().to_owned();
+        let count = change(&mut editable)?;
+        let difference = Difference {
+            path: place.path().to_owned(),
+            count,
+            new: editable.text().to_owned(),
+            old,
+        };
+        if !difference.is_empty() {
+            place.require(Access::Write)?;
+            self.begin("edit", place.path());
+            self.put(place, editable.into_bytes(), Some(based_on))?;
+        }
+        Ok(difference)
+    }
+
+    fn put(&mut self, place: &Place, bytes: Vec<u8>, based_on: Option<Digest>) -> Result<()> {
+        place.require_unlocked()?;
+        self.held_bytes += bytes.len() as u64;
+        let limit = self.limits.edit_bytes.saturating_mul(4);
+        if self.held_bytes > limit {
+            return Err(Error::new(
+                ErrorKind::TooLarge,
+                format!("one change may rewrite {limit} bytes; take fewer files at a time"),
+            ));
+        }
+        self.create_parents(place)?;
+        self.actions.push(Action::Write { target: Seen::of(place), bytes, based_on });
+        Ok(())
+    }
+
+    fn file_place(&self, path: &str) -> Result<Place> {
+        let place = self.sandbox.place(path, LastLink::Follow)?;
+        if path.ends_with('/') {
+            return Err(Error::new(
+                ErrorKind::NotAFile,
+                format!("{}/ names a directory; add the file's name", place.path()),
+            ));
+        }
+        Ok(place)
+    }
+}
+
+fn splice(place: &Place, file: &mut Editable, splices: &[Splice<'_>], limit: u64) -> Result<usize> {
+    let (added, removed) = splices.iter().fold((0, 0), |(added, removed), splice| {
+        (added + splice.text.len(), removed + splice.range.len())
+    });
+    if added > removed && (file.text().len() + added - removed) as u64 > limit {
+        return Err(too_large(place, limit));
+    }
+    file.splice(splices).map(|()| splices.len()).map_err(|error| unwritable(place, error))
+}
+
+fn style_of(place: &Place) -> Result<Option<Style>> {
+    let mut buffer = Buffer::default();
+    let text = Text::open(Bytes::new(place.open()?, &mut buffer), None);
+    text.and_then(|text| text.map(|mut text| text.style()).transpose())
+        .map_err(|cause| Error::io(place.path(), &cause))
+}
+
+fn not_text(place: &Place) -> Error {
+    Error::new(
+        ErrorKind::Unsupported,
+        format!("{} is not plain text, and changing it as text would ruin it", place.path()),
+    )
+}
+
+fn unwritable(place: &Place, error: EncodeError) -> Error {
+    Error::new(ErrorKind::Unsupported, format!("{} was left as it is: {error}", place.path()))
+}
+
+fn too_large(place: &Place, limit: u64) -> Error {
+    Error::new(
+        ErrorKind::TooLarge,
+        format!(
+            "{} is, or would become, larger than the {limit} bytes that can be edited",
+            place.path()
+        ),
+    )
+}

@@ -1,0 +1,164 @@
+//! What the history keeps of a change. This is format 1, which every later release must read.
+//!
+//! Paths are `file://` URIs, so that they mean the same to every server.
+
+use std::io::{self, Read, Write};
+use std::time::{Duration, SystemTime};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use fs_sandbox::Attributes;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Record {
+    pub(crate) id: String,
+    /// In seconds since 1970.
+    pub(crate) time: u64,
+    pub(crate) summary: String,
+    /// Names this change's temporary files.
+    pub(crate) tag: u64,
+    pub(crate) steps: Vec<Step>,
+}
+
+/// One atomic action on the file system.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Step {
+    /// Creates, replaces or removes one entry. Only a file replaces a file.
+    Put {
+        uri: String,
+        before: Option<Saved>,
+        after: Option<Shape>,
+    },
+    /// Makes a directory on the way to something else. It stays if other things have come to use it.
+    Parent {
+        uri: String,
+    },
+    Append {
+        uri: String,
+        length: u64,
+        added: Blob,
+    },
+    /// `replaced` is the file or link that was at `to`.
+    Rename {
+        from: String,
+        to: String,
+        moved: Shape,
+        replaced: Option<Saved>,
+    },
+}
+
+impl Step {
+    pub(crate) fn uris(&self) -> impl Iterator<Item = &str> {
+        let (first, second) = match self {
+            Self::Put { uri, .. } | Self::Parent { uri } | Self::Append { uri, .. } => (uri, None),
+            Self::Rename { from, to, .. } => (from, Some(to)),
+        };
+        [first].into_iter().chain(second).map(String::as_str)
+    }
+}
+
+/// Enough of an entry to recognise it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Shape {
+    File(Digest),
+    /// A file that was only renamed, and is too long to be worth reading.
+    LongFile {
+        length: u64,
+    },
+    Directory,
+    Link {
+        target: String,
+    },
+    Special,
+}
+
+/// Enough of an entry to make it again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Saved {
+    File { contents: Blob, attributes: SavedAttributes },
+    Directory { mode: u32 },
+    Link { target: String },
+}
+
+impl Saved {
+    pub(crate) fn shape(&self) -> Shape {
+        match self {
+            Self::File { contents, .. } => Shape::File(contents.digest),
+            Self::Directory { .. } => Shape::Directory,
+            Self::Link { target } => Shape::Link { target: target.clone() },
+        }
+    }
+}
+
+/// Bytes stored in the change's own file.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Blob {
+    pub(crate) offset: u64,
+    pub(crate) digest: Digest,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Digest {
+    pub(crate) length: u64,
+    /// XXH3-128.
+    hash: u128,
+}
+
+impl Digest {
+    pub(crate) fn of(bytes: &[u8]) -> Self {
+        Self { length: bytes.len() as u64, hash: xxhash_rust::xxh3::xxh3_128(bytes) }
+    }
+
+    /// Copies `source` to `sink`, and gives the digest of what passed.
+    pub(crate) fn copying(mut source: impl Read, sink: &mut impl Write) -> io::Result<Self> {
+        let (mut hasher, mut length, mut buffer) = (Xxh3::new(), 0, [0; 64 << 10]);
+        loop {
+            let read = source.read(&mut buffer)?;
+            if read == 0 {
+                return Ok(Self { length, hash: hasher.digest128() });
+            }
+            hasher.update(&buffer[..read]);
+            sink.write_all(&buffer[..read])?;
+            length += read as u64;
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SavedAttributes {
+    mode: Option<u32>,
+    owner: Option<(u32, u32)>,
+    /// Values in base64.
+    extended: Vec<(String, String)>,
+    modified: Option<Duration>,
+}
+
+impl From<&Attributes> for SavedAttributes {
+    fn from(Attributes { mode, owner, extended, modified }: &Attributes) -> Self {
+        let extended = extended
+            .iter()
+            .map(|(name, value)| (name.clone(), BASE64_STANDARD.encode(value)))
+            .collect();
+        let modified = modified.and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
+        Self { mode: *mode, owner: *owner, extended, modified }
+    }
+}
+
+impl From<&SavedAttributes> for Attributes {
+    fn from(SavedAttributes { mode, owner, extended, modified }: &SavedAttributes) -> Self {
+        let extended = extended
+            .iter()
+            .filter_map(|(name, value)| Some((name.clone(), BASE64_STANDARD.decode(value).ok()?)))
+            .collect();
+        Self {
+            mode: *mode,
+            owner: *owner,
+            extended,
+            modified: modified.and_then(|since| SystemTime::UNIX_EPOCH.checked_add(since)),
+        }
+    }
+}
