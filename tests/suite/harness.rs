@@ -41,6 +41,14 @@ impl Tree {
             .unwrap();
     }
 
+    /// Every path in `R`, with the bytes of those that are files.
+    pub(crate) fn snapshot(&self) -> std::collections::BTreeMap<PathBuf, Option<Vec<u8>>> {
+        let paths = walkdir::WalkDir::new(self.path(""))
+            .into_iter()
+            .map(|entry| entry.unwrap().into_path());
+        paths.map(|path| (path.clone(), fs::read(path).ok())).collect()
+    }
+
     #[cfg(unix)]
     pub(crate) fn link(&self, relative: &str, target: &str) {
         std::os::unix::fs::symlink(target, self.path(relative)).unwrap();

@@ -1,10 +1,14 @@
 //! The server as its users meet it: a real process, on real folders.
 
+mod audit;
 mod command_line;
+mod config;
 mod harness;
 mod http;
 mod listing;
 mod protocol;
 mod reading;
 mod resources;
+mod rules;
 mod searching;
+mod writing;

@@ -31,6 +31,38 @@ pub(crate) fn read<T: DeserializeOwned>(
     serde_json::from_value(object).map_err(|cause| ToolError::invalid(cause.to_string()))
 }
 
+/// The object `json` for a log. Only what is known not to be a file's text is kept as sent.
+pub(crate) fn without_contents(json: &str, parameters: &[Parameter]) -> Value {
+    const MAX_MEMBERS: usize = 50;
+    const MAX_VALUE_BYTES: usize = 8 << 10;
+    let size = |json: &str| serde_json::json!({ "bytes": serde_json::from_str::<String>(json).map_or(json.len(), |text| text.len()) });
+    let Ok(members) = serde_json::from_str::<BTreeMap<String, &RawValue>>(json) else {
+        return size(json);
+    };
+    let logged = |key: &str, json: &str| match (
+        find(parameters, key).map(|parameter| parameter.kind),
+        items(json),
+    ) {
+        (Some(Type::Objects(members)), Some(items)) => items
+            .iter()
+            .take(MAX_MEMBERS)
+            .map(|item| without_contents(item.get(), members))
+            .collect(),
+        (None | Some(Type::Text | Type::Objects(_)), _) => size(json),
+        _ if json.len() > MAX_VALUE_BYTES => size(json),
+        _ => serde_json::from_str(json).unwrap_or_else(|_| size(json)),
+    };
+    // Known arguments first, so that a flood of others can't push a path out of the record.
+    let (known, unknown): (Vec<_>, Vec<_>) =
+        members.iter().partition(|(key, _)| find(parameters, key).is_some());
+    known
+        .into_iter()
+        .chain(unknown)
+        .take(MAX_MEMBERS)
+        .map(|(key, json)| (crate::format::cut(key, 60), logged(key, json.get())))
+        .collect()
+}
+
 struct Reader<'a> {
     unknown: Unknown,
     notes: &'a mut Vec<String>,

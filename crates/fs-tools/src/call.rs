@@ -7,6 +7,7 @@ use fs_sandbox::Sandbox;
 use mcp_dispatch::Context;
 
 use crate::Limits;
+use crate::changes::Changes;
 use crate::reply::Reply;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
@@ -16,13 +17,31 @@ pub(crate) struct Call<'a> {
     pub(crate) sandbox: &'a Sandbox,
     pub(crate) limits: &'a Limits,
     pub(crate) context: &'a Context<'a>,
+    pub(crate) changes: Option<&'a Changes>,
     /// What the reply must say about the arguments.
     pub(crate) notes: Vec<String>,
-    pub(crate) started: Instant,
-    pub(crate) progress_reports: AtomicU64,
+    started: Instant,
+    progress_reports: AtomicU64,
 }
 
-impl Call<'_> {
+impl<'a> Call<'a> {
+    pub(crate) fn new(
+        sandbox: &'a Sandbox,
+        limits: &'a Limits,
+        changes: Option<&'a Changes>,
+        context: &'a Context<'a>,
+    ) -> Self {
+        Self {
+            sandbox,
+            limits,
+            context,
+            changes,
+            notes: Vec::new(),
+            started: Instant::now(),
+            progress_reports: 0.into(),
+        }
+    }
+
     /// An empty reply, with the notes on the arguments.
     pub(crate) fn reply(&self) -> Reply {
         Reply::new(self.limits.reply_bytes, self.notes.clone())

@@ -109,6 +109,10 @@ impl From<fs_sandbox::Error> for ToolError {
             ErrorKind::NotADirectory => ErrorCode::NotADirectory,
             ErrorKind::AlreadyExists => ErrorCode::AlreadyExists,
             ErrorKind::Changed => ErrorCode::Changed,
+            ErrorKind::NoMatch => ErrorCode::NoMatch,
+            ErrorKind::AmbiguousMatch => ErrorCode::AmbiguousMatch,
+            ErrorKind::TooLarge => ErrorCode::TooLarge,
+            ErrorKind::Unsupported => ErrorCode::Unsupported,
             _ => ErrorCode::Io,
         };
         code.because(error.to_string())

@@ -1,4 +1,4 @@
-//! File tools for MCP servers: list, find, search and read within a sandbox.
+//! File tools for MCP servers: list, find, search, read and change files within a sandbox.
 //!
 //! ```
 //! use fs_sandbox::{Folder, Sandbox};
@@ -18,7 +18,9 @@
 //! A reply is one text within a budget: an optional `[note]` line, then the body.
 
 mod arguments;
+mod audit;
 mod call;
+mod changes;
 mod cursor;
 mod error;
 mod fingerprint;
@@ -32,6 +34,7 @@ mod schema;
 mod toolbox;
 mod tools;
 
+pub use audit::{arguments_without_contents, is_writing_tool};
 pub use error::ErrorCode;
 pub use limits::Limits;
-pub use toolbox::FileTools;
+pub use toolbox::{FileTools, ToolRule};

@@ -9,6 +9,7 @@ use serde::Deserialize;
 
 use crate::error::ToolError;
 use crate::resources::Files;
+use crate::schema::{Parameter, Type, required};
 
 /// Name, title, and what the model is asked to do.
 const PROMPTS: [(&str, &str, &str); 2] = [
@@ -24,6 +25,8 @@ const PROMPTS: [(&str, &str, &str); 2] = [
     ),
 ];
 
+pub(crate) const PARAMETERS: &[Parameter] = &[required("path", Type::String, "The file's path")];
+
 #[derive(Deserialize)]
 struct About {
     path: String,
@@ -31,8 +34,10 @@ struct About {
 
 pub(crate) fn add(files: &Files, builder: Builder) -> Builder {
     let builder = PROMPTS.into_iter().fold(builder, |builder, (name, title, request)| {
-        let prompt = Prompt { title: Some(title.into()), ..Prompt::new(name, title) }
-            .requiring("path", "The file's path");
+        let prompt = Prompt { title: Some(title.into()), ..Prompt::new(name, title) };
+        let prompt = PARAMETERS.iter().fold(prompt, |prompt, parameter| {
+            prompt.requiring(parameter.name, parameter.description)
+        });
         let files = files.clone();
         builder.prompt(prompt, move |About { path }, _| Ok(about(&files, &path, request)?))
     });

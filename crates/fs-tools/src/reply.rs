@@ -11,12 +11,18 @@ pub(crate) struct Reply {
     pub(crate) budget: usize,
     notes: Vec<String>,
     pub(crate) cursor: Option<String>,
+    change: Option<String>,
     pub(crate) body: String,
 }
 
 impl Reply {
     pub(crate) fn new(budget: usize, notes: Vec<String>) -> Self {
-        Self { budget, notes, cursor: None, body: String::new() }
+        Self { budget, notes, cursor: None, change: None, body: String::new() }
+    }
+
+    /// This reply with `body`, and with the id that undoes `change`.
+    pub(crate) fn of_change(self, change: Option<fs_edit::Change>, body: String) -> Self {
+        Self { change: change.map(|change| change.id), body, ..self }
     }
 
     /// Adds to the note. `text` must be one line.
@@ -52,21 +58,19 @@ impl Reply {
         ToolResult::new(vec![Content::text(text)])
     }
 
-    /// The note with its line end, cut to `limit` except for the cursor, which is useless in part.
+    /// The note with its line end, cut to `limit` except for a cursor or id, which is useless in part.
     fn note_line(&self, limit: usize) -> String {
         let mut words = self.notes.join("; ");
-        if words.is_empty() && self.cursor.is_none() {
+        let cursor = self.cursor.as_ref().map(|cursor| format!("more with cursor=\"{cursor}\""));
+        let ending = cursor.or_else(|| self.change.as_ref().map(|id| format!("change=\"{id}\"")));
+        if words.is_empty() && ending.is_none() {
             if !self.body.starts_with(NOTE_MARK) {
                 return String::new();
             }
             words = "the next line is the start of the text, not a note".into();
         }
         let separator = if words.is_empty() { "" } else { "; " };
-        let ending = self
-            .cursor
-            .as_ref()
-            .map(|cursor| format!("{separator}more with cursor=\"{cursor}\""))
-            .unwrap_or_default();
+        let ending = ending.map(|ending| format!("{separator}{ending}")).unwrap_or_default();
         let words = cut(&words, limit.saturating_sub(NOTE_MARK.len() + ending.len() + 1));
         format!("{NOTE_MARK}{words}{ending}\n")
     }

@@ -1,30 +1,43 @@
 //! Adding the file tools to a dispatcher.
 
-use std::time::Instant;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use fs_edit::Editor;
 use fs_sandbox::{Error, ErrorKind, Sandbox};
-use mcp_dispatch::protocol::{RawJson, Tool, ToolAnnotations, ToolResult};
+use mcp_dispatch::protocol::{RawJson, ToolResult};
 use mcp_dispatch::{Builder, Context};
 
-use crate::Limits;
-use crate::arguments::{self, Unknown};
 use crate::call::Call;
+use crate::changes::Changes;
 use crate::format::cut;
-use crate::schema::Schema;
-use crate::tools::{FileTool, GetFileInfo, ListDirectory, ReadFile, SearchFiles, SearchInFiles};
+use crate::resources::Files;
+use crate::tools::{self, Effect, FileTool, ReadFile, Spec};
+use crate::{Limits, prompts};
 
-/// The file tools over one sandbox.
-#[derive(Clone, Debug)]
+/// The file tools, resources and prompts over one sandbox.
 #[must_use]
 pub struct FileTools {
     sandbox: Sandbox,
     limits: Limits,
+    changes: Option<Arc<Changes>>,
+    rules: BTreeMap<String, ToolRule>,
+}
+
+/// An operator's say over one tool.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ToolRule {
+    /// It is neither listed nor callable. For `read_file`, resources and prompts go too.
+    pub disabled: bool,
+    /// It reaches only what these globs match. For `read_file`, they bind every way to a file's
+    /// contents: search, resources, prompts, edits, copy and move.
+    pub paths: Option<Vec<String>>,
 }
 
 impl FileTools {
-    /// Tools that reach what `sandbox` does, under the default limits.
+    /// The reading tools, reaching what `sandbox` does, under the default limits.
     pub fn new(sandbox: Sandbox) -> Self {
-        Self { sandbox, limits: Limits::default() }
+        Self { sandbox, limits: Limits::default(), changes: None, rules: BTreeMap::new() }
     }
 
     /// Replaces the default limits.
@@ -32,25 +45,87 @@ impl FileTools {
         Self { limits, ..self }
     }
 
-    /// Adds the tools, and instructions that tell the model what is served.
+    /// Adds those writing tools that the sandbox's rules give something to do.
+    pub fn editor(self, editor: Editor) -> Self {
+        Self { changes: Some(Arc::new(Changes::new(editor))), ..self }
+    }
+
+    /// Disables or narrows the tool called `name`.
+    pub fn rule(mut self, name: impl Into<String>, rule: ToolRule) -> Self {
+        self.rules.insert(name.into(), rule);
+        self
+    }
+
+    /// Adds everything to `builder`, with instructions that tell the model what is served.
     pub fn add_to(self, builder: Builder) -> Result<Builder, Error> {
+        let invalid = |message| Err(Error::new(ErrorKind::InvalidArgument, message));
         if self.limits.reply_bytes < Limits::MIN_REPLY_BYTES {
-            let message =
-                format!("the reply budget must be at least {} bytes", Limits::MIN_REPLY_BYTES);
-            return Err(Error::new(ErrorKind::InvalidArgument, message));
+            return invalid(format!(
+                "the reply budget must be at least {} bytes",
+                Limits::MIN_REPLY_BYTES
+            ));
         }
-        let files = crate::resources::Files::new(self.sandbox.clone(), self.limits);
-        let builder = crate::prompts::add(&files, builder).resources(files);
-        let adders = [
-            Self::add::<ListDirectory>,
-            Self::add::<ReadFile>,
-            Self::add::<SearchFiles>,
-            Self::add::<SearchInFiles>,
-            Self::add::<GetFileInfo>,
-        ];
-        adders
-            .iter()
-            .try_fold(builder.instructions(self.instructions()), |builder, add| add(&self, builder))
+        if let Some(unknown) = self.rules.keys().find(|name| tools::find(name).is_none()) {
+            return invalid(format!(
+                "there is no tool {unknown:?}; the tools are {}",
+                tools::ALL.map(|spec| spec.name).join(", ")
+            ));
+        }
+
+        let mut builder = builder.instructions(self.instructions());
+        for spec in &tools::ALL {
+            // Narrowed first, so that a bad rule is an error even on a tool that is off.
+            let sandbox = self.sandbox_of(spec.name)?;
+            if self.rules.get(spec.name).is_some_and(|rule| rule.disabled)
+                || !self.has_work(spec.effect)
+            {
+                continue;
+            }
+            if spec.name == ReadFile::NAME {
+                let files = Files::new(sandbox.clone(), self.limits);
+                builder = prompts::add(&files, builder).resources(files);
+            }
+            builder = builder.tool(spec.describe(), self.handler(spec, sandbox));
+        }
+        Ok(builder)
+    }
+
+    fn sandbox_of(&self, tool: &str) -> Result<Sandbox, Error> {
+        let paths = |tool| self.rules.get(tool).and_then(|rule| rule.paths.as_deref());
+        let sandbox = paths(ReadFile::NAME).map_or_else(
+            || Ok(self.sandbox.clone()),
+            |paths| self.sandbox.narrow_contents(paths),
+        )?;
+        paths(tool).map_or_else(|| Ok(sandbox.clone()), |paths| sandbox.narrow(paths))
+    }
+
+    fn has_work(&self, effect: Effect) -> bool {
+        match effect {
+            Effect::Reads => true,
+            Effect::Appends => self.changes.is_some() && self.sandbox.may_append(),
+            Effect::Creates | Effect::Replaces | Effect::Rewrites => {
+                self.changes.is_some() && self.sandbox.may_write()
+            }
+        }
+    }
+
+    fn handler(
+        &self,
+        spec: &'static Spec,
+        sandbox: Sandbox,
+    ) -> impl Fn(RawJson, &Context<'_>) -> mcp_dispatch::Outcome<ToolResult> + use<> {
+        let (limits, changes) = (self.limits, self.changes.clone());
+        move |arguments, context| {
+            Ok(
+                match (spec.run)(
+                    arguments.as_str(),
+                    Call::new(&sandbox, &limits, changes.as_deref(), context),
+                ) {
+                    Ok(reply) => reply.into_result(),
+                    Err(error) => ToolResult::error(cut(&error.to_string(), limits.reply_bytes)),
+                },
+            )
+        }
     }
 
     fn instructions(&self) -> String {
@@ -67,46 +142,5 @@ impl FileTools {
         format!(
             "{paths} A first line that starts with [note] is the server's, not the file's. If it ends with a cursor, repeat the call with that cursor for more."
         )
-    }
-
-    fn add<T: FileTool>(&self, builder: Builder) -> Result<Builder, Error> {
-        let annotations = ToolAnnotations {
-            title: None,
-            read_only_hint: true,
-            destructive_hint: false,
-            idempotent_hint: true,
-            open_world_hint: false,
-        };
-        let schema = RawJson::of(&Schema(T::PARAMETERS)).expect("a schema is plain JSON");
-        let tool = Tool {
-            title: Some(T::TITLE.into()),
-            annotations: Some(annotations),
-            ..Tool::new(T::NAME, T::DESCRIPTION, schema)
-        };
-        let tools = self.clone();
-        Ok(builder
-            .tool(tool, move |arguments: RawJson, context| Ok(tools.run::<T>(&arguments, context))))
-    }
-
-    fn run<T: FileTool>(&self, arguments: &RawJson, context: &Context<'_>) -> ToolResult {
-        let Self { sandbox, limits } = self;
-        let mut call = Call {
-            sandbox,
-            limits,
-            context,
-            notes: Vec::new(),
-            started: Instant::now(),
-            progress_reports: 0.into(),
-        };
-        let arguments = arguments::read::<T>(
-            arguments.as_str(),
-            T::PARAMETERS,
-            Unknown::Mention,
-            &mut call.notes,
-        );
-        match arguments.and_then(|tool| tool.run(&call)) {
-            Ok(reply) => reply.into_result(),
-            Err(error) => ToolResult::error(cut(&error.to_string(), limits.reply_bytes)),
-        }
     }
 }

@@ -10,7 +10,7 @@ use crate::cli::Call;
 use crate::{Result, wiring};
 
 pub(crate) fn run(call: &Call) -> Result<ExitCode> {
-    let dispatcher = wiring::dispatcher(&[], &call.options)?;
+    let (_, dispatcher) = wiring::start(&[], &call.options)?;
     let result = dispatcher
         .call_tool(&Session::new("call"), &call.tool, arguments(&call.arguments)?)
         .map_err(|error| error.message)?;

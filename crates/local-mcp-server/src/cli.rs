@@ -76,6 +76,15 @@ pub(crate) struct Options {
     /// A folder to serve; repeatable [env: MCP_ROOT]
     #[arg(long = "root", value_name = "DIR")]
     pub(crate) roots: Vec<PathBuf>,
+    /// A TOML file of folders and rules [env: MCP_CONFIG]
+    #[arg(long, value_name = "FILE")]
+    pub(crate) config: Option<PathBuf>,
+    /// Let the model change files in the folders named here; every change can be undone
+    #[arg(long)]
+    pub(crate) allow_write: bool,
+    /// Record every call in this file, one line of JSON each
+    #[arg(long, value_name = "FILE")]
+    pub(crate) audit_log: Option<PathBuf>,
     /// Hide and refuse these paths too; repeatable
     #[arg(long, value_name = "GLOB")]
     pub(crate) deny: Vec<String>,
@@ -88,4 +97,18 @@ pub(crate) struct Options {
     /// Log every request to stderr
     #[arg(long)]
     pub(crate) debug: bool,
+}
+
+impl Options {
+    pub(crate) fn flags(&self, folders: &[PathBuf]) -> server_setup::Flags {
+        server_setup::Flags {
+            folders: [folders, &self.roots].concat(),
+            config: self.config.clone(),
+            allow_write: self.allow_write,
+            deny: self.deny.clone(),
+            audit_log: self.audit_log.clone(),
+            max_reply_bytes: self.max_reply_bytes,
+            state_dir: self.state_dir.clone(),
+        }
+    }
 }

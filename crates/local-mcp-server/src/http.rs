@@ -3,19 +3,17 @@
 use std::io;
 
 use mcp_dispatch::Dispatcher;
-use server_setup::StateFolder;
+use server_setup::{Settings, StateFolder};
 use transport_sse::{Auth, Config, Endpoint, Listener};
 
 use crate::Result;
 use crate::cli::Http;
 
-pub(crate) fn serve(
-    dispatcher: Dispatcher,
-    options: &Http,
-    state: Option<&StateFolder>,
-) -> Result<()> {
+pub(crate) fn serve(dispatcher: Dispatcher, options: &Http, settings: &Settings) -> Result<()> {
+    let state = settings.state.as_ref();
     let host = options.host.trim_matches(['[', ']']);
     let mut config = Config::new(auth(options, state)?);
+    config.limits = crate::limits::http(&settings.limits);
     config.allowed_origins.clone_from(&options.allowed_origin);
     config.allowed_hosts.clone_from(&options.allowed_host);
     // Clients that reach the address we were told to bind will name it.

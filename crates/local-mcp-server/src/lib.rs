@@ -3,6 +3,7 @@
 mod call;
 mod cli;
 mod http;
+mod limits;
 mod wiring;
 
 use std::process::ExitCode;

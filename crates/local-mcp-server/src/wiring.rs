@@ -3,62 +3,74 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use fs_sandbox::{Folder, Sandbox};
-use fs_tools::{FileTools, Limits};
+use fs_edit::Editor;
+use fs_tools::{ErrorCode, FileTools, ToolRule};
 use mcp_dispatch::Dispatcher;
+use server_setup::{AuditLog, Settings, Vocabulary};
 
-use crate::Result;
 use crate::cli::{Options, Serve};
+use crate::{Result, limits};
+
+const VOCABULARY: Vocabulary = Vocabulary {
+    is_change: fs_tools::is_writing_tool,
+    arguments: fs_tools::arguments_without_contents,
+    error_code: |result| ErrorCode::of(result).map(|code| code.to_string()),
+};
 
 pub(crate) fn serve(serve: &Serve) -> Result<ExitCode> {
-    let dispatcher = dispatcher(&serve.folders, &serve.options)?;
+    let (settings, dispatcher) = start(&serve.folders, &serve.options)?;
     if serve.http.enabled {
-        crate::http::serve(dispatcher, &serve.http, state(&serve.options).as_ref())?;
+        crate::http::serve(dispatcher, &serve.http, &settings)?;
     } else {
-        transport_stdio::serve(&dispatcher)?;
+        transport_stdio::serve_within(&dispatcher, limits::stdio(&settings.limits))?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn state(options: &Options) -> Option<server_setup::StateFolder> {
-    let given =
-        options.state_dir.clone().or_else(|| std::env::var_os("MCP_STATE_DIR").map(PathBuf::from));
-    given.map(server_setup::StateFolder::at).or_else(server_setup::StateFolder::usual)
-}
-
-pub(crate) fn dispatcher(folders: &[PathBuf], options: &Options) -> Result<Dispatcher> {
+pub(crate) fn start(folders: &[PathBuf], options: &Options) -> Result<(Settings, Dispatcher)> {
     if options.debug {
         tracing_subscriber::fmt()
             .with_max_level(tracing::Level::DEBUG)
             .with_writer(std::io::stderr)
             .init();
     }
-    let mut folders = [folders, &options.roots].concat();
-    if folders.is_empty() {
-        folders.extend(
-            std::env::var_os("MCP_ROOT")
-                .iter()
-                .flat_map(std::env::split_paths)
-                .filter(|path| *path != PathBuf::new()),
-        );
-    }
-    if folders.is_empty() {
-        return Err("name a folder to serve, for example: local-mcp-server ~/projects/site".into());
-    }
-    let builder = folders
-        .into_iter()
-        .map(Folder::new)
-        .fold(Sandbox::builder(), |builder, folder| builder.folder(folder));
-    let builder =
-        state(options).iter().fold(builder, |builder, state| builder.protect(state.path()));
-    let sandbox = options.deny.iter().fold(builder, |builder, rule| builder.deny(rule)).build()?;
-    for problem in sandbox.folders().into_iter().filter_map(|folder| folder.problem) {
+    let settings = Settings::resolve(options.flags(folders))?;
+    for problem in settings.sandbox.folders().into_iter().filter_map(|folder| folder.problem) {
         eprintln!("warning: {problem}");
     }
-    let mut limits = Limits::default();
-    if let Some(bytes) = options.max_reply_bytes {
-        (limits.reply_bytes, limits.max_reply_bytes) = (bytes, bytes);
+    if options.allow_write && !settings.sandbox.may_write() {
+        eprintln!(
+            "warning: --allow-write doesn't override the config file; give the folder a `write` rule there"
+        );
     }
+
     let builder = Dispatcher::builder(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"));
-    Ok(FileTools::new(sandbox).limits(limits).add_to(builder)?.build())
+    let mut builder = tools(&settings)?.add_to(builder).map_err(|error| settings.locate(&error))?;
+    if let Some(path) = &settings.audit_log {
+        builder = builder.hook(AuditLog::open(path, VOCABULARY)?);
+    }
+    Ok((settings, builder.build()))
+}
+
+fn tools(settings: &Settings) -> Result<FileTools> {
+    let mut tools = FileTools::new(settings.sandbox.clone()).limits(limits::tools(settings));
+    for (name, table) in &settings.tools {
+        tools = tools.rule(
+            name,
+            ToolRule { disabled: table.enabled == Some(false), paths: table.paths.clone() },
+        );
+    }
+    if settings.sandbox.may_append() {
+        let state = settings
+            .state
+            .as_ref()
+            .ok_or("there is no home folder to keep undo history in; give --state-dir")?;
+        let editor =
+            Editor::new(settings.sandbox.clone(), state.path(), limits::editor(&settings.limits));
+        if let Err(error) = editor.recover() {
+            eprintln!("warning: {error}");
+        }
+        tools = tools.editor(editor);
+    }
+    Ok(tools)
 }

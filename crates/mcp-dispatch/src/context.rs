@@ -20,6 +20,11 @@ impl Context<'_> {
         &self.call.client
     }
 
+    /// The label of the caller's [`crate::Session`], such as `stdio`.
+    pub fn transport(&self) -> &str {
+        self.call.session.label()
+    }
+
     /// The server's tools and prompts.
     pub fn catalog(&self) -> &Catalog {
         &self.call.server.catalog

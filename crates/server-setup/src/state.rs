@@ -48,8 +48,7 @@ impl StateFolder {
         if !path.exists() {
             self.generate_token(&path).map_err(Error::io("create", &path))?;
         }
-        let text = std::fs::read_to_string(&path).map_err(Error::io("read", &path))?;
-        match text.trim_start_matches('\u{feff}').trim() {
+        match crate::config::read_text(&path)?.trim() {
             "" => Err(Error::invalid(format!(
                 "{} is empty; delete it to get a new token",
                 path.display()

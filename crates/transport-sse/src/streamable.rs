@@ -52,8 +52,7 @@ pub(crate) async fn post<B: http_body::Body>(
     match receiver.start().await {
         Start::Json(reply, json) => {
             let (status, succeeded) = (status_of(&reply, reached_handler), reply.error.is_none());
-            let mut response =
-                body::json(status, json.ok_or_else(Refusal::busy)?);
+            let mut response = body::json(status, json.ok_or_else(Refusal::busy)?);
             if is_handshake && succeeded {
                 let id = HeaderValue::try_from(sessions::new_id(&session.client()))
                     .expect("base64 is a valid header value");

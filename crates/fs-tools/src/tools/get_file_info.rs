@@ -3,12 +3,12 @@
 use fs_sandbox::Kind;
 use serde::Deserialize;
 
-use super::FileTool;
+use super::{FileTool, PATH};
 use crate::call::Call;
 use crate::error::Result;
 use crate::format::{place, time};
 use crate::reply::Reply;
-use crate::schema::{Parameter, Type, required};
+use crate::schema::Parameter;
 
 #[derive(Deserialize)]
 pub(crate) struct GetFileInfo {
@@ -20,7 +20,7 @@ impl FileTool for GetFileInfo {
     const TITLE: &str = "Get file info";
     const DESCRIPTION: &str =
         "Type, size, times and access rights of a file or directory, without reading it.";
-    const PARAMETERS: &[Parameter] = &[required("path", Type::String, "")];
+    const PARAMETERS: &[Parameter] = &[PATH];
 
     fn run(self, call: &Call<'_>) -> Result<Reply> {
         let info = call.sandbox.info(&self.path)?;

@@ -8,7 +8,7 @@ use fs_search::{ContentQuery, Detail, FileHits, Hit, Line, Pattern, Resume, Scop
 use serde::{Deserialize, Serialize};
 
 use super::search_notes::note_shortfalls;
-use super::{CURSOR, EXCLUDE, FileTool, INCLUDE_IGNORED, SHOW_HIDDEN};
+use super::{CURSOR, EXCLUDE, FileTool, GLOB, INCLUDE_IGNORED, SHOW_HIDDEN};
 use crate::call::Call;
 use crate::cursor::Cursors;
 use crate::error::{Result, ToolError};
@@ -60,7 +60,7 @@ impl FileTool for SearchInFiles {
         optional("path", Type::String, "File or directory"),
         optional("regex", Type::Boolean, ""),
         optional("case_sensitive", Type::Boolean, "Default: only if query has a capital"),
-        optional("glob", Type::Strings, "Only these files, e.g. *.rs"),
+        GLOB,
         EXCLUDE,
         optional("context", Type::Count, "Lines around each hit"),
         optional("output", Type::Choice(&["lines", "files", "count"]), ""),

@@ -1,15 +1,27 @@
-//! What both searches say about what they left out.
+//! What searches say about what they left out.
 
 use fs_search::{Skipped, Summary};
 
 use crate::reply::Reply;
 
 pub(super) fn note_shortfalls(reply: &mut Reply, summary: &Summary) {
+    note_skipped(reply, summary, ["hidden (show_hidden=true)", "ignored (include_ignored=true)"]);
+    if summary.interrupted_at.is_some() {
+        reply.note("stopped at the time limit");
+    }
+}
+
+/// The two labels say how to reach hidden and ignored entries.
+pub(super) fn note_skipped(
+    reply: &mut Reply,
+    summary: &Summary,
+    [hidden_label, ignored_label]: [&str; 2],
+) {
     let Skipped { hidden, ignored, binary, unreadable, links, special, too_large, .. } =
         summary.skipped;
     let counts = [
-        (hidden, "hidden (show_hidden=true)"),
-        (ignored, "ignored (include_ignored=true)"),
+        (hidden, hidden_label),
+        (ignored, ignored_label),
         (binary, "binary"),
         (unreadable, "unreadable"),
         (links, "linked"),
@@ -23,8 +35,5 @@ pub(super) fn note_shortfalls(reply: &mut Reply, summary: &Summary) {
         .collect();
     if !skipped.is_empty() {
         reply.note(format!("skipped {}", skipped.join(", ")));
-    }
-    if summary.interrupted_at.is_some() {
-        reply.note("stopped at the time limit");
     }
 }

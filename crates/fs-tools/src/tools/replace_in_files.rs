@@ -1,0 +1,169 @@
+//! `replace_in_files`: one replacement across many files.
+
+use std::ops::ControlFlow;
+
+use fs_edit::Replacement;
+use fs_search::{ContentQuery, Detail, Pattern, Scope, Search, Summary};
+use serde::Deserialize;
+
+use super::{DRY_RUN, EXCLUDE, Effect, FileTool, GLOB};
+use crate::ErrorCode;
+use crate::call::Call;
+use crate::error::{Result, ToolError};
+use crate::format::{counted, place};
+use crate::reply::Reply;
+use crate::schema::{Parameter, Type, optional, required};
+
+/// Kept back for the note, which is written last.
+const NOTE_BYTES: usize = 250;
+
+/// So much of a literal query is enough to find the files that may hold it.
+const PROBE_CHARACTERS: usize = 200;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct ReplaceInFiles {
+    query: String,
+    replacement: String,
+    path: String,
+    regex: bool,
+    glob: Vec<String>,
+    exclude: Vec<String>,
+    dry_run: bool,
+}
+
+#[derive(Default)]
+struct Report {
+    body: String,
+    files: usize,
+    replacements: usize,
+    is_cut: bool,
+}
+
+impl FileTool for ReplaceInFiles {
+    const NAME: &str = "replace_in_files";
+    const TITLE: &str = "Replace in files";
+    const DESCRIPTION: &str = "Replace every case-sensitive match across text files, all or none, e.g. to rename an identifier.";
+    const PARAMETERS: &[Parameter] = &[
+        required("query", Type::Text, ""),
+        required("replacement", Type::Text, "With regex, $1 is a group"),
+        required("path", Type::String, "File or directory; . for everything"),
+        optional("regex", Type::Boolean, "Matched within each line"),
+        GLOB,
+        EXCLUDE,
+        DRY_RUN,
+    ];
+    const EFFECT: Effect = Effect::Rewrites;
+
+    fn run(self, call: &Call<'_>) -> Result<Reply> {
+        if self.query.is_empty() {
+            return Err(ToolError::invalid("query may not be empty"));
+        }
+        let replacement = if self.regex {
+            Replacement::regex(&self.query, &self.replacement)
+        } else {
+            Replacement::literal(&self.query, &self.replacement)
+        }?;
+        let (paths, start, summary) = self.candidates(call)?;
+        let room = call.reply().room().saturating_sub(NOTE_BYTES);
+
+        let (change, report) = call.change(self.dry_run, |plan| {
+            let mut report = Report::default();
+            for path in paths.iter().take_while(|_| !call.context.is_cancelled()) {
+                report.add(&plan.replace(path, &replacement)?, self.dry_run, room);
+            }
+            plan.summarize(format!(
+                "replace in {} under {}",
+                counted(report.files, "file"),
+                place(&start)
+            ));
+            Ok(report)
+        })?;
+
+        let mut reply = call.reply().of_change(change, report.body);
+        let totals = format!(
+            "{} in {}",
+            counted(report.replacements, "replacement"),
+            counted(report.files, "file")
+        );
+        reply.note(match (report.files, self.dry_run) {
+            (0, _) => format!("no matches to change in {}; nothing was changed", place(&start)),
+            (_, true) => format!("dry run: {totals}; nothing was changed"),
+            (_, false) => totals,
+        });
+        if report.is_cut {
+            reply.note("not all are shown");
+        }
+        super::search_notes::note_skipped(
+            &mut reply,
+            &summary,
+            ["hidden (name them in path)", "ignored (name them in path)"],
+        );
+        Ok(reply)
+    }
+}
+
+impl ReplaceInFiles {
+    /// The files that may hold a match, where the search started, and what it left out.
+    fn candidates(&self, call: &Call<'_>) -> Result<(Vec<String>, String, Summary)> {
+        let longest_line =
+            self.query.split(['\r', '\n']).max_by_key(|line| line.len()).unwrap_or_default();
+        let probe = format!("{longest_line:.PROBE_CHARACTERS$}");
+        let mut query = ContentQuery::new(if self.regex {
+            Pattern::regex(&self.query, Some(true))
+        } else {
+            Pattern::literal(&probe, Some(true))
+        }?);
+        (query.detail, query.max_line_bytes) = (Detail::Presence, call.limits.line_bytes);
+
+        let scope = Scope {
+            path: self.path.clone(),
+            globs: self.glob.clone(),
+            exclude: self.exclude.clone(),
+            ..Scope::default()
+        };
+        let interrupt = || call.should_stop();
+        let search = Search::new(call.sandbox, &scope)?.interrupt_when(&interrupt);
+        let start = search.walk().path().to_owned();
+        if search.walk().was_respelled() {
+            return Err(ErrorCode::NotFound
+                .because(format!("the path must be exact here; did you mean {start}?")));
+        }
+        if search.walk().single_entry().is_some() {
+            return Ok((vec![start.clone()], start, Summary::default()));
+        }
+        let mut paths = Vec::new();
+        let summary = search.contents(&query, |file| {
+            paths.push(file.path);
+            ControlFlow::Continue(())
+        });
+        if summary.interrupted_at.is_some() {
+            return Err(ErrorCode::TooLarge.because(
+                "nothing was changed, because the search ran out of time; narrow path or glob",
+            ));
+        }
+        Ok((paths, start, summary))
+    }
+}
+
+impl Report {
+    /// A dry run shows each file's changed lines, and a real one only their number.
+    fn add(&mut self, difference: &fs_edit::Difference, dry_run: bool, room: usize) {
+        if difference.is_empty() {
+            return;
+        }
+        (self.files, self.replacements) = (self.files + 1, self.replacements + difference.count);
+        let heading = format!("{}\t{}\n", difference.path, difference.count);
+        let Some(left) = room.checked_sub(self.body.len() + heading.len()).filter(|_| !self.is_cut)
+        else {
+            self.is_cut = true;
+            return;
+        };
+        self.body += &heading;
+        if dry_run {
+            let (hunks, is_whole) = difference.hunks(0, left);
+            self.body += &hunks;
+            self.is_cut = !is_whole;
+        }
+    }
+}

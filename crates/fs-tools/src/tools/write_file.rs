@@ -1,0 +1,55 @@
+//! `write_file`: a whole file's text.
+
+use fs_edit::{Change, Written};
+use serde::Deserialize;
+
+use super::{Effect, FileTool, OVERWRITE, PATH};
+use crate::call::Call;
+use crate::error::Result;
+use crate::format::counted;
+use crate::reply::Reply;
+use crate::schema::{Parameter, Type, required};
+
+#[derive(Deserialize)]
+pub(crate) struct WriteFile {
+    path: String,
+    content: String,
+    #[serde(default)]
+    overwrite: bool,
+}
+
+impl FileTool for WriteFile {
+    const NAME: &str = "write_file";
+    const TITLE: &str = "Write file";
+    const DESCRIPTION: &str =
+        "Create a text file and its parent directories. To change part of a file use edit_file.";
+    const PARAMETERS: &[Parameter] = &[PATH, required("content", Type::Text, ""), OVERWRITE];
+    const EFFECT: Effect = Effect::Replaces;
+
+    fn run(self, call: &Call<'_>) -> Result<Reply> {
+        let (change, written) =
+            call.change(false, |plan| plan.write(&self.path, &self.content, self.overwrite))?;
+        Ok(reply_for(call, "wrote", change, &written))
+    }
+}
+
+pub(super) fn reply_for(
+    call: &Call<'_>,
+    verb: &str,
+    change: Option<Change>,
+    written: &Written,
+) -> Reply {
+    let new = if written.is_new { "new file " } else { "" };
+    let mut reply = call.reply().of_change(
+        change,
+        format!("{verb} {} to {new}{}\n", counted(written.bytes, "byte"), written.path),
+    );
+    let style = written.style.unwrap_or_default();
+    if style.encoding != fs_text::UTF_8 {
+        reply.note(format!("in the file's encoding, {}", style.encoding.name()));
+    }
+    if style.crlf {
+        reply.note("with the file's CRLF line endings");
+    }
+    reply
+}

@@ -1,0 +1,193 @@
+//! The config file.
+
+use std::collections::BTreeMap;
+use std::num::{NonZeroU32, NonZeroUsize};
+use std::path::{Path, PathBuf};
+
+use fs_sandbox::{Folder, expand_home};
+use serde::Deserialize;
+
+use crate::{Error, Result};
+
+/// A config file that has been read.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Config {
+    pub(crate) path: PathBuf,
+    text: String,
+    pub(crate) table: Table,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Table {
+    pub(crate) folder: Vec<FolderTable>,
+    pub(crate) deny: Vec<String>,
+    pub(crate) audit_log: Option<PathBuf>,
+    pub(crate) state_dir: Option<PathBuf>,
+    pub(crate) max_reply_bytes: Option<usize>,
+    pub(crate) tools: BTreeMap<String, ToolTable>,
+    pub(crate) limits: Limits,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct FolderTable {
+    path: PathBuf,
+    name: Option<String>,
+    read: Option<Vec<String>>,
+    write: Option<Vec<String>>,
+    append: Option<Vec<String>>,
+    #[serde(default)]
+    deny: Vec<String>,
+    #[serde(default)]
+    reveal: Vec<String>,
+}
+
+/// A `[tools.NAME]` table.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ToolTable {
+    /// Whether the tool is offered. Default: yes.
+    pub enabled: Option<bool>,
+    /// Globs that narrow what it reaches.
+    pub paths: Option<Vec<String>>,
+}
+
+/// The `[limits]` table. What it leaves out keeps the default of the crate that enforces it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[expect(missing_docs, reason = "each is a key of the config file, described in its manual page")]
+pub struct Limits {
+    pub message_bytes: Option<NonZeroUsize>,
+    pub message_nesting: Option<NonZeroUsize>,
+    pub message_values: Option<NonZeroUsize>,
+    pub requests_in_flight_bytes: Option<NonZeroUsize>,
+    pub queued_reply_bytes: Option<NonZeroUsize>,
+    pub running_calls: Option<NonZeroUsize>,
+    pub search_seconds: Option<NonZeroU32>,
+    pub line_bytes: Option<NonZeroUsize>,
+    pub resource_bytes: Option<NonZeroUsize>,
+    pub edit_bytes: Option<NonZeroUsize>,
+    pub undo_days: Option<NonZeroU32>,
+    pub undo_bytes: Option<NonZeroUsize>,
+    pub header_bytes: Option<NonZeroUsize>,
+    pub connections: Option<NonZeroUsize>,
+    pub stall_seconds: Option<NonZeroU32>,
+}
+
+impl Config {
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        let path = std::path::absolute(expand_home(path)).map_err(Error::io("read", path))?;
+        let mut config = Self { text: read_text(&path)?, path, table: Table::default() };
+        // In `"C:\temp"`, TOML finds a tab and no error, so this is looked for first.
+        if let Some((index, line)) =
+            config.text.lines().enumerate().find(|(_, line)| has_single_backslash(line))
+        {
+            let fixed = line.trim().replace("\\\\", "/").replace('\\', "/");
+            return Err(config.error(
+                Some(index + 1),
+                &format!("a backslash starts an escape inside double quotes; write: {fixed}"),
+            ));
+        }
+        config.table = toml::from_str(&config.text).map_err(|error| {
+            let line = error.span().map(|span| {
+                config.text.as_bytes()[..span.start].iter().filter(|byte| **byte == b'\n').count()
+                    + 1
+            });
+            config.error(line, error.message().trim())
+        })?;
+        if config.table.folder.iter().any(|folder| folder.path.as_os_str().is_empty()) {
+            return Err(config
+                .locate("a folder's path is \"\"; for the config file's own folder, write \".\""));
+        }
+        Ok(config)
+    }
+
+    /// A path in the file, which starts at the file's own folder if it is relative.
+    pub(crate) fn resolve(&self, path: &Path) -> PathBuf {
+        self.path.parent().unwrap_or(&self.path).join(expand_home(path))
+    }
+
+    /// The folder of `table`. If the table says nothing of changes, `allow_write` decides.
+    pub(crate) fn folder(&self, table: &FolderTable, allow_write: bool) -> Folder {
+        let FolderTable { path, name, read, write, append, deny, reveal } = table.clone();
+        let folder = Folder::new(self.resolve(&path));
+        let read = read.unwrap_or(folder.read);
+        let write = write
+            .or_else(|| (allow_write && append.is_none()).then(|| read.clone()))
+            .unwrap_or_default();
+        Folder {
+            path: folder.path,
+            name,
+            read,
+            write,
+            append: append.unwrap_or_default(),
+            deny,
+            reveal,
+        }
+    }
+
+    /// `message` with the line that holds the first value it quotes, if the file has that.
+    pub(crate) fn locate(&self, message: &str) -> Error {
+        let lines_with = |value: &str| {
+            let spellings =
+                [format!("\"{value}\""), format!("'{value}'"), format!("tools.{value}")];
+            let holds = |line: &str| {
+                !line.trim_start().starts_with('#')
+                    && spellings.iter().any(|spelling| line.contains(spelling))
+            };
+            self.text.lines().position(holds)
+        };
+        match message.split('"').nth(1).and_then(|value| {
+            lines_with(value).or_else(|| lines_with(&value.replace("\\\\", "\\")))
+        }) {
+            Some(index) => self.error(Some(index + 1), message),
+            None => Error::invalid(message),
+        }
+    }
+
+    fn error(&self, line: Option<usize>, message: &str) -> Error {
+        Error::invalid(format!(
+            "{}{}: {message}",
+            self.path.display(),
+            line.map(|line| format!(", line {line}")).unwrap_or_default()
+        ))
+    }
+}
+
+/// A file of settings as an editor saves it: UTF-8, or whatever its byte-order mark says.
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    let bytes = std::fs::read(path).map_err(Error::io("read", path))?;
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    match text
+        .lines()
+        .position(|line| is_damaged && line.contains('\u{fffd}') || line.contains('\0'))
+    {
+        Some(index) => Err(Error::invalid(format!(
+            "{}, line {}: this is not UTF-8; save the file as UTF-8",
+            path.display(),
+            index + 1
+        ))),
+        None => Ok(text.into_owned()),
+    }
+}
+
+/// Whether a double-quoted string on `line` has a backslash that isn't doubled or a Unicode escape.
+/// No value in this file has any use for the other escapes.
+fn has_single_backslash(line: &str) -> bool {
+    let (mut rest, mut quote) = (line.as_bytes(), None);
+    while let [first, after @ ..] = rest {
+        rest = after;
+        match (quote, first, after) {
+            (None, b'#', _) => break,
+            (None, b'"' | b'\'', _) => quote = Some(*first),
+            (Some(open), _, _) if open == *first => quote = None,
+            (Some(b'"'), b'\\', [b'\\', after @ ..]) => rest = after,
+            (Some(b'"'), b'\\', [b'u', digits @ ..])
+                if digits.iter().take_while(|digit| digit.is_ascii_hexdigit()).count() >= 4 => {}
+            (Some(b'"'), b'\\', _) => return true,
+            _ => {}
+        }
+    }
+    false
+}

@@ -1,0 +1,282 @@
+use std::fs;
+
+use crate::harness::*;
+
+fn writable(tree: &Tree) -> Client {
+    tree.serve_with(&["R", "--allow-write"])
+}
+
+fn edit(old_text: &str, new_text: &str) -> Value {
+    json!({ "path": "f", "edits": [{ "old_text": old_text, "new_text": new_text }] })
+}
+
+#[test]
+fn a_change_keeps_every_other_byte_and_undo_restores_all() {
+    let gbk = |text| encoding_rs::GBK.encode(text).0.into_owned();
+    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let content = |text| json!({ "path": "f", "content": text });
+    let overwrite = |text| json!({ "path": "f", "content": text, "overwrite": true });
+    let replace = |query, replacement, regex| json!({ "path": ".", "query": query, "replacement": replacement, "regex": regex });
+    let cases: [(Vec<u8>, &str, Value, Vec<u8>); 15] = [
+        ("X".into(), "edit_file", edit("X", "$$5 $& $1"), "$$5 $& $1".into()),
+        ("a\r\nb\nc\r\n".into(), "edit_file", edit("a", "z"), "z\r\nb\nc\r\n".into()),
+        ("a\r\nb\r\n".into(), "edit_file", edit("a\nb", "1\n2\n3"), "1\r\n2\r\n3\r\n".into()),
+        ("a\r\nb".into(), "edit_file", edit("\nb", "\nb\nc"), "a\r\nb\r\nc".into()),
+        ("a\r\nb\r\n".into(), "edit_file", edit("a\r\n", "a\n"), "a\nb\r\n".into()),
+        ("\u{feff}a".into(), "edit_file", edit("a", ""), "\u{feff}".into()),
+        (
+            gbk("今天下午开会 v1 讨论预算"),
+            "edit_file",
+            edit("v1", "第二版"),
+            gbk("今天下午开会 第二版 讨论预算"),
+        ),
+        (
+            b"caf\xe9 v1 d\xe9j\xe0".into(),
+            "edit_file",
+            edit("v1", "v2"),
+            b"caf\xe9 v2 d\xe9j\xe0".into(),
+        ),
+        (utf16("\u{feff}a\r\n"), "append_to_file", content("é\n"), utf16("\u{feff}a\r\né\r\n")),
+        (gbk("今天下午开会\n"), "append_to_file", content("预算\n"), gbk("今天下午开会\n预算\n")),
+        ("\u{feff}a\r\n".into(), "write_file", overwrite("b\n"), "\u{feff}b\r\n".into()),
+        ("\0".into(), "write_file", overwrite(""), "".into()),
+        ("a A a".into(), "replace_in_files", replace("a", "$1", false), "$1 A $1".into()),
+        ("a\r\nb\r\n".into(), "replace_in_files", replace("a\nb", "c", false), "c\r\n".into()),
+        (
+            "id7\r\n".into(),
+            "replace_in_files",
+            replace(r"id(\d)$", "$1_id $$", true),
+            "7_id $\r\n".into(),
+        ),
+    ];
+    let tree = Tree::new(&[]);
+    let mut client = writable(&tree);
+    for (before, tool, arguments, after) in cases {
+        tree.write("f", &before);
+        let reply = client.call(tool, arguments.clone());
+        assert_eq!(fs::read(tree.path("f")).unwrap(), after, "{tool} {arguments}");
+        client.call("undo", json!({ "change": reply.noted("change").unwrap() }));
+        assert_eq!(fs::read(tree.path("f")).unwrap(), before, "undoing {tool} {arguments}");
+    }
+}
+
+#[test]
+fn a_refused_change_leaves_everything_as_it_was() {
+    let python = format!("def f():\n    if a:\n        return 1\n{}", "x\n".repeat(26));
+    let tree = Tree::new(&[
+        ("f", &python),
+        ("g", "g"),
+        ("binary", "\0"),
+        ("x/mcp.json", "{}"),
+        ("app/.env", "secret"),
+        (".git/HEAD", ""),
+    ]);
+    tree.write("latin", b"caf\xe9 d\xe9j\xe0");
+    let (mut client, before) = (writable(&tree), tree.snapshot());
+    let transfer = |source, destination| json!({ "source": source, "destination": destination });
+    let two_edits =
+        json!([{ "old_text": "def", "new_text": "fn" }, { "old_text": "def", "new_text": "" }]);
+    for (code, tool, arguments, says) in [
+        ("invalid_argument", "edit_file", edit("", "a"), "empty"),
+        ("ambiguous_match", "edit_file", edit("x", "y"), "26 times, at lines 4, 5,"),
+        (
+            "no_match",
+            "edit_file",
+            edit("if a:\n    return 1", ""),
+            "\n2:    if a:\n3:        return 1",
+        ),
+        ("no_match", "edit_file", json!({ "path": "f", "edits": two_edits }), "edit 2 of 2"),
+        (
+            "invalid_argument",
+            "edit_file",
+            json!({ "path": "f", "edits": two_edits, "dry_run": "yes please" }),
+            "dry_run",
+        ),
+        (
+            "invalid_argument",
+            "write_file",
+            json!({ "path": "f", "content": "", "overwrite": true, "mode": "append" }),
+            "mode",
+        ),
+        ("invalid_argument", "write_file", json!({ "path": "new", "content": null }), "content"),
+        (
+            "invalid_argument",
+            "replace_in_files",
+            json!({ "path": "", "query": "x", "replacement": "" }),
+            "path",
+        ),
+        (
+            "invalid_argument",
+            "replace_in_files",
+            json!({ "path": ".", "query": "x", "replacement": "$2", "regex": true }),
+            "no group",
+        ),
+        ("already_exists", "write_file", json!({ "path": "f", "content": "" }), "overwrite"),
+        (
+            "not_a_file",
+            "write_file",
+            json!({ "path": "x", "content": "", "overwrite": true }),
+            "directory",
+        ),
+        (
+            "outside_root",
+            "write_file",
+            json!({ "path": r"Q:\Users\me\n.md", "content": "" }),
+            "served",
+        ),
+        (
+            "unsupported",
+            "append_to_file",
+            json!({ "path": "latin", "content": "中" }),
+            "windows-1252",
+        ),
+        (
+            "unsupported",
+            "append_to_file",
+            json!({ "path": "binary", "content": "a" }),
+            "not plain text",
+        ),
+        ("denied", "write_file", json!({ "path": ".git/hooks/pre-commit", "content": "" }), "git"),
+        ("already_exists", "move_file", transfer("f", "g"), "overwrite"),
+        ("invalid_argument", "move_file", transfer("x", "x/y"), "itself"),
+        ("denied", "move_file", transfer("x", ".vscode"), "nothing was changed"),
+        ("denied", "copy_file", transfer("app", "copy"), "off limits"),
+        ("denied", "delete_file", json!({ "path": "app", "recursive": true }), "off limits"),
+        ("denied", "delete_file", json!({ "path": ".", "recursive": true }), "served folder"),
+        ("invalid_argument", "delete_file", json!({ "path": "x" }), "recursive"),
+        ("not_found", "undo", json!({ "change": "../../x" }), "no such change"),
+    ] {
+        let error = client.fails(code, tool, arguments);
+        assert!(error.contains(says) && !error.contains(".env"), "{error}");
+        assert_eq!(tree.snapshot(), before);
+    }
+}
+
+#[test]
+fn edits_at_once_from_two_processes_all_survive() {
+    let tree = Tree::new(&[]);
+    let mut clients = [writable(&tree), writable(&tree)];
+    for _ in 0..10 {
+        tree.write("f", "a b c d e");
+        for (index, word) in ["a", "b", "c", "d", "e"].into_iter().enumerate() {
+            clients[index % 2].send(
+                "tools/call",
+                json!({ "name": "edit_file", "arguments": edit(word, &word.to_uppercase()) }),
+            );
+        }
+        (0..5).for_each(|index| {
+            assert_eq!(clients[index % 2].receive()["result"].get("isError"), None)
+        });
+        assert_eq!(fs::read_to_string(tree.path("f")).unwrap(), "A B C D E");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn modes_and_links_are_kept() {
+    use std::os::unix::fs::PermissionsExt;
+    let tree = Tree::new(&[("script", "old"), ("locked", ""), ("../out/a", "")]);
+    fs::set_permissions(tree.path("script"), fs::Permissions::from_mode(0o755)).unwrap();
+    fs::set_permissions(tree.path("locked"), fs::Permissions::from_mode(0o444)).unwrap();
+    tree.link("f", "script");
+    tree.link("out", "../out");
+    let mut client = writable(&tree);
+    client.call("edit_file", edit("old", "new"));
+    assert_eq!(fs::metadata(tree.path("script")).unwrap().permissions().mode() & 0o777, 0o755);
+    client.fails(
+        "read_only",
+        "write_file",
+        json!({ "path": "locked", "content": "", "overwrite": true }),
+    );
+    client.fails("outside_root", "write_file", json!({ "path": "out/new", "content": "" }));
+    client.call("write_file", json!({ "path": "notes/a:b.md", "content": "" }));
+
+    client.call("delete_file", json!({ "path": "out", "recursive": true }));
+    assert!(tree.path("../out/a").exists());
+    client.call("undo", json!({}));
+    assert!(tree.path("f").is_symlink() && tree.path("out").is_symlink());
+    assert_eq!(fs::read_to_string(tree.path("script")).unwrap(), "new");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_move_crosses_file_systems_and_comes_back() {
+    let (tree, other) =
+        (Tree::new(&[("d/e/f", "text")]), tempfile::tempdir_in("/dev/shm").unwrap());
+    tree.link("d/link", "e/f");
+    let before = tree.snapshot();
+    let mut client = tree.serve_with(&["R", other.path().to_str().unwrap(), "--allow-write"]);
+    client.call("move_file", json!({ "source": "R/d", "destination": other.path().join("new/d") }));
+    assert!(
+        !tree.path("d").exists()
+            && fs::read_to_string(other.path().join("new/d/link")).unwrap() == "text"
+    );
+    client.call("undo", json!({}));
+    assert!(tree.snapshot() == before && !other.path().join("new").exists());
+}
+
+#[test]
+fn replies_say_what_happened_in_few_bytes() {
+    let tree = Tree::new(&[
+        ("f", &format!("{0}needle{0}", "x".repeat(2_500_000))),
+        ("a/one", "1\nold\n"),
+        ("a/two", "old old"),
+    ]);
+    let mut client = writable(&tree);
+    let diff = client.call("edit_file", edit("needle", "needlE"));
+    assert!(diff.bytes < 1000 && diff.body.contains("needlE"), "{diff:?}");
+
+    let rename =
+        |dry_run| json!({ "path": "a", "query": "old", "replacement": "new", "dry_run": dry_run });
+    let preview = client.call("replace_in_files", rename(true));
+    assert_eq!(
+        preview.body,
+        "a/one\t1\n@@ -2 +2 @@\n-old\n+new\na/two\t2\n@@ -1 +1 @@\n-old old\n+new new\n"
+    );
+    assert!(
+        client
+            .call("replace_in_files", rename(false))
+            .note
+            .starts_with("3 replacements in 2 files")
+    );
+    assert!(
+        client
+            .call("append_to_file", json!({ "path": "a/two", "content": "!" }))
+            .note
+            .contains("unfinished")
+    );
+    assert!(
+        client
+            .call("write_file", json!({ "path": "a/j", "content": { "a": 1 } }))
+            .note
+            .contains("JSON")
+    );
+    assert!(client.call("delete_file", json!({ "path": "a/j" })).body.contains("until 20"));
+}
+
+#[test]
+fn undo_walks_back_through_own_changes_and_otherwise_lists() {
+    let tree = Tree::new(&[]);
+    let (mut ours, mut theirs) = (writable(&tree), writable(&tree));
+    ours.call("write_file", json!({ "path": "d/a", "content": "1" }));
+    ours.call("move_file", json!({ "source": "d/a", "destination": "e/" }));
+    let other = theirs.call("write_file", json!({ "path": "b", "content": "" }));
+    let id = other.noted("change").unwrap();
+    assert_eq!(
+        [(); 2].map(|()| ours.call("undo", json!({})).body),
+        ["undid: move d/a to e/a\n", "undid: write d/a\n"]
+    );
+    assert_eq!(ours.call("undo", json!({})).names(), [id]);
+
+    let server = crate::http::HttpServer::start(&tree, &["R", "--allow-write", "--no-auth"]);
+    server.call("", "create_directory", json!({ "path": "c" }));
+    assert!(server.call("", "undo", json!({})).contains("nothing was undone"));
+
+    tree.serve_with(&["R", "--allow-write", "--deny", "b"]).fails(
+        "not_found",
+        "undo",
+        json!({ "change": id }),
+    );
+    writable(&tree).call("undo", json!({ "change": id }));
+    assert_eq!(Vec::from_iter(tree.snapshot().into_keys()), [tree.path(""), tree.path("c")]);
+}
