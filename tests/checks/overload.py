@@ -12,6 +12,7 @@ import time
 from support import TOKEN, HttpClient, folder, http_server, process_status, request
 
 MIB = 1 << 20
+STALL_SECONDS = 30
 HEAD = f"Host: localhost\r\nAuthorization: Bearer {TOKEN}\r\nContent-Type: application/json\r\n"
 BIG_READ = json.dumps(request("tools/call", {"name": "read_file", "arguments": {"path": "big", "max_bytes": MIB}}))
 
@@ -66,11 +67,15 @@ def readers_that_never_read(stack, port, serve_another):
     stream, poster = connect(stack, port), connect(stack, port)
     stream.sendall(f"GET /sse HTTP/1.1\r\n{HEAD}\r\n".encode())
     target = next(line for line in stream.makefile() if line.startswith("data: ")).split()[1]
-    assert any((poster.sendall(post(target, BIG_READ)), status(poster))[1] == 404 for _ in range(5000))
+    assert any((poster.sendall(post(target, BIG_READ)), status(poster))[1] == 503 for _ in range(5000))
     for _ in range(200):
         connect(stack, port).sendall(post("/mcp", BIG_READ) * 10)
     time.sleep(2)
     serve_another()
+    time.sleep(STALL_SECONDS)
+    poster = connect(stack, port)
+    poster.sendall(post(target, BIG_READ))
+    assert status(poster) == 404
 
 
 def check(misbehave, descriptors=8192):

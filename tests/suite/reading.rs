@@ -79,7 +79,7 @@ fn a_file_cannot_imitate_a_note() {
 
 #[test]
 fn a_cursor_survives_a_restart_and_growth_but_no_other_change() {
-    for lines in [5_000, 60_000] {
+    for lines in [5_000, 220_000] {
         let text = numbered_lines(lines);
         let tree = Tree::new(&[("log", &text), ("other", &text)]);
         let first = tree.serve().call("read_file", json!({ "path": "log" }));

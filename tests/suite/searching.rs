@@ -66,6 +66,8 @@ fn hits_come_by_file_and_the_note_counts_what_was_skipped() {
         (json!({ "glob": "*.md", "output": "count", "case_sensitive": true }), "README.md\t1\n"),
         (json!({ "glob": ["*.ts", "!node_modules"], "output": "files" }), "src/a/main.ts\n"),
         (json!({ "glob": ".github/*.yml", "output": "files" }), ".github/ci.yml\n"),
+        (json!({ "glob": "src/*", "output": "files" }), ""),
+        (json!({ "glob": "~/R/src/a/*.ts", "output": "files" }), "src/a/main.ts\n"),
         (json!({ "path": "app.log", "output": "files" }), "app.log\n"),
     ] {
         let mut arguments = arguments;
@@ -94,7 +96,7 @@ fn a_search_passes_pipes_and_loops_and_says_so() {
     let reply = tree.serve().call("search_in_files", json!({ "query": "needle" }));
     assert_eq!(
         (reply.note.as_str(), reply.body.as_str()),
-        ("skipped 1 linked, 1 special", "z\n1:needle\n")
+        ("skipped 1 linked (not followed), 1 special", "z\n1:needle\n")
     );
 }
 

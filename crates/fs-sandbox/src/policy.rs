@@ -98,11 +98,15 @@ impl Policy {
         self.is_denied_folded(&fold(path))
     }
 
-    fn may_enter(&self, path: &str) -> bool {
+    /// Whether a deny rule or the list of secrets closes `path` and all that is under it.
+    pub(crate) fn is_refused(&self, path: &str) -> bool {
         let folded = fold(path);
-        !self.is_denied_folded(&folded)
-            && (!self.is_secret(&folded, path) || self.reveal.passes_through(path))
-            && self.scopes.iter().all(|scope| scope.reaches_into(path))
+        self.is_denied_folded(&folded)
+            || self.is_secret(&folded, path) && !self.reveal.passes_through(path)
+    }
+
+    fn may_enter(&self, path: &str) -> bool {
+        !self.is_refused(path) && self.scopes.iter().all(|scope| scope.reaches_into(path))
     }
 
     fn is_denied_folded(&self, folded: &str) -> bool {

@@ -224,6 +224,15 @@ impl Resolver<'_> {
     }
 
     fn follow(&mut self, directory: &sys::Dir, name: &str) -> Result<()> {
+        // A rule on `link/secret` holds although the file's real path has no `link` in it.
+        let through = self.pending.iter().rev().take_while(|name| *name != "..");
+        if self
+            .root
+            .policy
+            .is_refused(&through.fold(join(&self.path, name), |path, name| path + "/" + name))
+        {
+            return Err(Error::denied(&one_line(self.requested)));
+        }
         self.links += 1;
         if self.links > MAX_LINKS {
             return Err(Error::new(

@@ -26,10 +26,14 @@ pub(crate) fn rebase_shared<S: AsRef<str>>(
 ) -> Result<Vec<String>> {
     let mut globs = rebase(rules, location)?;
     let after_name = |rule: &S| {
-        rule.as_ref()
-            .strip_prefix(&location.prefix)?
-            .strip_prefix('/')
-            .map(|rest| format!("/{rest}"))
+        let (first, rest) = rule
+            .as_ref()
+            .trim_start_matches("./")
+            .split_once('/')
+            .filter(|(first, _)| !matches!(*first, "" | "**" | "~"))?;
+        let is_name =
+            Globs::new([fold(first)]).is_ok_and(|glob| glob.matches(&fold(&location.prefix)));
+        is_name.then(|| format!("/{rest}"))
     };
     if !location.prefix.is_empty() {
         globs.extend(rules.iter().filter_map(after_name));

@@ -158,6 +158,17 @@ impl Sandbox {
         ))
     }
 
+    /// `glob` over paths as this sandbox gives them. An absolute one is rebased if it leads inside.
+    pub fn rebase_glob(&self, glob: &str) -> String {
+        let Ok(spelling::Spelling::Absolute(names)) = spelling::Spelling::parse(glob) else {
+            return glob.to_owned();
+        };
+        let inside = |root: &Arc<Root>| {
+            Some(format!("/{}", root.shown(&root.location().locate(&names)?.1.join("/"))))
+        };
+        self.roots.iter().find_map(inside).unwrap_or_else(|| glob.to_owned())
+    }
+
     pub(crate) fn root_of<'a>(&self, shown: &'a str) -> Option<(&Arc<Root>, &'a str)> {
         self.roots
             .iter()

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use fs_sandbox::{Entry, Event, Kind, Reach, Visitor};
 use fs_text::{Buffer, Bytes, Text};
@@ -69,7 +70,6 @@ pub struct FileHits {
 enum Shortfall {
     Binary,
     Unreadable,
-    Link,
     Special,
     TooLarge,
     Interrupted(Resume),
@@ -78,6 +78,7 @@ enum Shortfall {
 struct ContentVisitor<'a> {
     search: &'a Search<'a>,
     query: &'a ContentQuery,
+    files: AtomicU64,
 }
 
 /// One thread's read buffer, long enough from the start to take most files in one read.
@@ -94,7 +95,7 @@ impl Visitor for ContentVisitor<'_> {
     type Scratch = Scratch;
 
     fn wants(&self, entry: &Entry<'_>) -> bool {
-        entry.kind() != Kind::Directory && self.search.filter.wants(entry)
+        matches!(entry.kind(), Kind::File | Kind::Special) && self.search.filter.wants(entry)
     }
 
     fn enters(&self, entry: &Entry<'_>) -> bool {
@@ -111,12 +112,12 @@ impl Visitor for ContentVisitor<'_> {
         buffer: &mut Scratch,
         is_over: &dyn Fn() -> bool,
     ) -> Option<Self::Item> {
+        self.files.fetch_add(1, Relaxed);
         let resumes_here = entry.path() == self.search.walk.from;
         let mut scan = Scan::new(self.query, if resumes_here { self.search.from_line } else { 0 });
         let shortfall = match entry.kind() {
             Kind::File => self.scan(entry, &mut scan, &mut buffer.0, is_over).err(),
-            Kind::Link => Some(Shortfall::Link),
-            Kind::Special | Kind::Directory => Some(Shortfall::Special),
+            _ => Some(Shortfall::Special),
         };
         // A count, or a file's last hits, would be wrong if taken from only a part of it.
         let stands = shortfall.is_none() || self.reads_forward();
@@ -183,7 +184,8 @@ impl Search<'_> {
         mut sink: impl FnMut(FileHits) -> ControlFlow<()> + Send,
     ) -> Summary {
         let mut summary = Summary::default();
-        let end = self.walk.run(&ContentVisitor { search: self, query }, |event| {
+        let visitor = ContentVisitor { search: self, query, files: AtomicU64::new(0) };
+        let end = self.walk.run(&visitor, |event| {
             let skipped = &mut summary.skipped;
             match event {
                 Event::Skipped(skip) => skipped.count(skip),
@@ -193,7 +195,7 @@ impl Search<'_> {
                         None => {}
                         Some(Shortfall::Binary) => skipped.binary += 1,
                         Some(Shortfall::Unreadable) => skipped.unreadable += 1,
-                        Some(Shortfall::Link) => skipped.links += 1,
+
                         Some(Shortfall::Special) => skipped.special += 1,
                         Some(Shortfall::TooLarge) => skipped.too_large += 1,
                         Some(Shortfall::Interrupted(resume)) => {
@@ -205,6 +207,6 @@ impl Search<'_> {
             }
             ControlFlow::Continue(())
         });
-        summary.ended(end)
+        Summary { files: visitor.files.into_inner(), ..summary }.ended(end)
     }
 }

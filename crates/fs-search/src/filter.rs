@@ -1,6 +1,6 @@
 //! Applying a scope's globs to the entries of a walk.
 
-use fs_sandbox::{Entry, Globs, Reach, Result, fold};
+use fs_sandbox::{Entry, Globs, Reach, Result, Sandbox, fold};
 
 use crate::Scope;
 
@@ -10,23 +10,30 @@ pub(crate) struct Filter {
     /// The walk starts at the list of folders.
     spans_folders: bool,
     include: Globs,
+    /// Those of `include` that take in all of a directory. `*.js` doesn't, even in `chart.js/`.
+    directories: Globs,
     exclude: Globs,
     named: NamedOutright,
 }
 
 impl Filter {
-    pub(crate) fn new(scope: &Scope, start: &str, names_folders: bool) -> Result<Self> {
+    pub(crate) fn new(sandbox: &Sandbox, scope: &Scope, start: &str) -> Result<Self> {
+        let fold_glob = |glob: &str| fold(&sandbox.rebase_glob(glob)).into_owned();
         let (negated, include): (Vec<_>, Vec<_>) =
             scope.globs.iter().partition(|glob| glob.starts_with('!'));
         let exclude = scope
             .exclude
             .iter()
             .chain(negated)
-            .map(|glob| fold(glob.strip_prefix('!').unwrap_or(glob)));
-        let include: Vec<_> = include.into_iter().map(|glob| fold(glob)).collect();
+            .map(|glob| fold_glob(glob.strip_prefix('!').unwrap_or(glob)));
+        let include: Vec<_> = include.into_iter().map(|glob| fold_glob(glob)).collect();
+        let is_plain_name = |glob: &&String| {
+            glob.ends_with('/') || !glob.rsplit('/').next().unwrap_or_default().contains(['*', '?'])
+        };
         Ok(Self {
             start: if start.is_empty() { String::new() } else { format!("{}/", fold(start)) },
-            spans_folders: names_folders && start.is_empty(),
+            directories: Globs::new(include.iter().filter(is_plain_name))?,
+            spans_folders: sandbox.names_folders() && start.is_empty(),
             include: Globs::new(&include)?,
             exclude: Globs::new(exclude)?,
             named: NamedOutright::new(include.iter().flat_map(|glob| glob.split('/'))),
@@ -34,11 +41,11 @@ impl Filter {
     }
 
     pub(crate) fn wants(&self, entry: &Entry<'_>) -> bool {
-        self.passes(entry, Globs::covers)
+        self.passes(entry, |path| self.include.matches(path) || self.directories.covers(path))
     }
 
     pub(crate) fn enters(&self, entry: &Entry<'_>) -> bool {
-        self.passes(entry, Globs::reaches_into)
+        self.passes(entry, |path| self.include.reaches_into(path))
     }
 
     pub(crate) fn reach(&self, entry: &Entry<'_>) -> Reach {
@@ -61,15 +68,14 @@ impl Filter {
         test(relative) || relative.len() != path.len() && test(path)
     }
 
-    fn passes(&self, entry: &Entry<'_>, included: fn(&Globs, &str) -> bool) -> bool {
+    fn passes(&self, entry: &Entry<'_>, included: impl Fn(&str) -> bool) -> bool {
         if self.include.is_empty() && self.exclude.is_empty() {
             return true;
         }
         let path = fold(entry.path());
         // An excluded directory is never entered, so only the entry itself can be excluded here.
         !self.either_form(&path, |path| !path.is_empty() && self.exclude.matches(path))
-            && (self.include.is_empty()
-                || self.either_form(&path, |path| included(&self.include, path)))
+            && (self.include.is_empty() || self.either_form(&path, included))
     }
 }
 

@@ -34,7 +34,7 @@ impl NamePattern {
             // A lone bracket or brace is just a character of the name.
             Err(_) => None,
         };
-        let text = text.trim_start_matches("./").to_owned();
+        let text = text.trim_start_matches("./").trim_start_matches('/').to_owned();
         let (parents, last) =
             text.trim_end_matches('/').rsplit_once('/').unwrap_or(("", text.trim_end_matches('/')));
         let (on_the_way, last) =

@@ -35,6 +35,8 @@ impl Pattern {
                 "the query is over {MAX_PATTERN_BYTES} bytes; search for a part of it"
             )));
         }
+        // Some scripts are usually typed in neither normal form, so the query as it stands counts too.
+        let as_typed = (!unicode_normalization::is_nfc(regex)).then(|| regex.to_owned());
         let regex: String = regex.nfc().collect();
         let syntax = ast::parse::Parser::new().parse(&regex).map_err(|error| {
             invalid(format!(
@@ -53,7 +55,7 @@ impl Pattern {
             .case_insensitive(case_sensitive == Some(false))
             .size_limit(32 << 20)
             .dfa_size_limit(16 << 20)
-            .build(&regex);
+            .build_many(&Vec::from_iter([regex].into_iter().chain(as_typed)));
         matcher.map(|matcher| Self { matcher }).map_err(|error| match error.kind() {
             grep_regex::ErrorKind::NotAllowed(_) => {
                 invalid("a query matches within one line; search for one of its lines".into())

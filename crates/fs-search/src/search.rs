@@ -53,6 +53,7 @@ impl Skipped {
         *match skip {
             Skip::Hidden => &mut self.hidden,
             Skip::Ignored => &mut self.ignored,
+            Skip::Link => &mut self.links,
             Skip::Unreadable => &mut self.unreadable,
         } += 1;
     }
@@ -64,6 +65,8 @@ impl Skipped {
 pub struct Summary {
     /// What it left out, up to where it ended.
     pub skipped: Skipped,
+    /// How many files a content search came to, if it ran to its end.
+    pub files: u64,
     /// Where to carry on, if it was interrupted.
     pub interrupted_at: Option<Resume>,
 }
@@ -89,7 +92,7 @@ impl<'a> Search<'a> {
     pub fn new(sandbox: &Sandbox, scope: &Scope) -> Result<Self> {
         let mut walk = sandbox.walk(&scope.path)?;
         (walk.show_hidden, walk.include_ignored) = (scope.show_hidden, scope.include_ignored);
-        let filter = Filter::new(scope, walk.path(), sandbox.names_folders())?;
+        let filter = Filter::new(sandbox, scope, walk.path())?;
         Ok(Self { walk, filter, from_line: 0 })
     }
 

@@ -16,6 +16,19 @@ const DETECTOR_BYTES: usize = 4 << 10;
 ///
 /// ISO-2022-JP is left out: its bytes mean nothing without all that precede them, so it has no pages.
 pub fn encoding_for_label(label: &str) -> Option<&'static Encoding> {
+    // The names that Python and Windows use are the ones that models know best.
+    let label = match label.to_ascii_lowercase().replace(['-', '_'], "").as_str() {
+        "latin1" => "latin1",
+        "utf8sig" => "utf-8",
+        "utf16" | "utf16le" => "utf-16le",
+        "utf16be" => "utf-16be",
+        "cp932" | "shiftjis" => "shift_jis",
+        "cp936" => "gbk",
+        "cp949" | "euckr" => "euc-kr",
+        "cp950" => "big5",
+        "eucjp" => "euc-jp",
+        _ => label,
+    };
     Encoding::for_label_no_replacement(label.as_bytes()).filter(|encoding| *encoding != ISO_2022_JP)
 }
 
@@ -36,11 +49,11 @@ pub(crate) fn detect(sample: &[u8], is_whole: bool) -> &'static Encoding {
         _ => return UTF_8,
     }
     for chunk in sample.utf8_chunks() {
-        sequences += chunk.valid().bytes().filter(|byte| *byte >= 0xc0).count();
+        sequences += chunk.valid().bytes().filter(|byte| (0x80..0xc0).contains(byte)).count();
         errors += usize::from(!chunk.invalid().is_empty());
     }
     // One torn write in a UTF-8 log must not garble the rest. Legacy text forms a valid sequence by
-    // chance, but far less often than an invalid one.
+    // chance, but far less often than an invalid one, and the longer the less often.
     if sequences >= errors * 2 {
         return UTF_8;
     }

@@ -8,7 +8,7 @@ use crate::{Text, UTF_8};
 /// Small enough to stay in the processor's cache between being read and being scanned.
 const RUN_BYTES: usize = 128 << 10;
 
-/// Whole lines of UTF-8. A UTF-8 source is passed on as it is, so damaged bytes may remain.
+/// Whole lines of valid UTF-8.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Run<'a> {
@@ -56,9 +56,11 @@ impl<R: Read + Seek> Runs<'_, R> {
         };
         self.offset = (!is_last).then_some(offset + end as u64);
         self.text.settle_within(offset, end)?;
-        let encoding = self.text.encoding();
+        let settled = self.text.settled_encoding();
         let mut text = self.text.bytes.window(offset, end)?;
-        if encoding != UTF_8 {
+        if let Some(encoding) = settled
+            .filter(|encoding| *encoding != UTF_8 || simdutf8::basic::from_utf8(text).is_err())
+        {
             self.decoded = decode(encoding, text, true).text;
             text = self.decoded.as_bytes();
         }

@@ -61,7 +61,7 @@ fn scanned(bytes: &[u8]) -> String {
     while let Some(run) = runs.next_run().unwrap() {
         joined.extend(run.text);
     }
-    String::from_utf8_lossy(&joined).into_owned()
+    String::from_utf8(joined).unwrap()
 }
 
 #[test]
@@ -132,6 +132,7 @@ fn the_encoding_is_found_however_late_the_first_accent_comes() {
 fn a_damaged_byte_in_utf8_is_counted_and_garbles_nothing_else() {
     let bytes = ["größer ".as_bytes(), b"\xff", " später".as_bytes()].concat();
     assert_eq!(paged(&bytes, None, PageSize::bytes(100)), ("größer \u{fffd} später".into(), 1));
+    assert_eq!(scanned(b"Started \xe2\x9c\x93\ntorn \xe2\x9c\n"), "Started ✓\ntorn \u{fffd}\n");
 }
 
 #[test]

@@ -12,7 +12,7 @@ use crate::error::{Result, ToolError};
 
 /// A file up to this long is hashed whole. A longer one is sampled, so its pages cost the same
 /// however long it is.
-const WHOLE_BYTES: u64 = 256 << 10;
+const WHOLE_BYTES: u64 = 2 << 20;
 const SAMPLES: u64 = 16;
 const SAMPLE_BYTES: u64 = 4 << 10;
 

@@ -24,6 +24,8 @@ pub struct Limits {
     pub input_timeout: Duration,
     /// Calls of one session that wait for input. Default: 64.
     pub waiting_calls: usize,
+    /// The arguments and answers that all waiting calls hold together. Default: 64 MiB.
+    pub waiting_bytes: usize,
     /// Subscriptions of one session. Default: 256.
     pub subscriptions: usize,
 }
@@ -35,6 +37,7 @@ impl Default for Limits {
             input_rounds: 16,
             input_timeout: Duration::from_secs(600),
             waiting_calls: 64,
+            waiting_bytes: 64 << 20,
             subscriptions: 256,
         }
     }
@@ -60,6 +63,7 @@ impl Builder {
             list_cache: CacheHint::default(),
             limits: Limits::default(),
             signer: Signer::default(),
+            waiting_bytes: 0.into(),
         };
         Self { server }
     }

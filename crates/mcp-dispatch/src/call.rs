@@ -89,7 +89,7 @@ impl Call {
                 Some(self.server.complete(&self.id, revision, result, None))
             }
             Ok(Output::Encoded(reply)) => {
-                Some(Reply::success(std::mem::take(&mut reply.json), revision))
+                Some(Reply::success(Some(&self.id), std::mem::take(&mut reply.json), revision))
             }
             Err(Stop::Error(error)) => Some(self.failure(error.clone())),
             Err(Stop::NeedsInput(needed)) if revision.is_stateless() => {
@@ -129,6 +129,12 @@ impl Call {
 
     fn execute(&self) -> Outcome<Output> {
         let outcome = without_panic(|| {
+            if self.outbox.is_full() {
+                return Err(RpcError::internal(
+                    "The call was not run, because too many replies are waiting to be read",
+                )
+                .into());
+            }
             if let Some(hook) = &self.server.hook {
                 hook.before(&self.info())?;
             }

@@ -33,6 +33,8 @@ pub(crate) struct Server {
     pub(crate) list_cache: CacheHint,
     pub(crate) limits: Limits,
     pub(crate) signer: Signer,
+    /// The size of the arguments and answers of all calls that wait for input.
+    pub(crate) waiting_bytes: std::sync::atomic::AtomicUsize,
 }
 
 impl Server {
@@ -68,7 +70,7 @@ impl Server {
         } else {
             encode::result(id, &result)
         };
-        Reply::success(json, revision)
+        Reply::success(Some(id), json, revision)
     }
 
     pub(crate) fn result_meta(&self) -> ResultMeta<'_> {

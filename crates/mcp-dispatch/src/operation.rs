@@ -11,6 +11,7 @@ use serde_json::json;
 
 use crate::call::Call;
 use crate::route::ListPage;
+use crate::subscription::Reservation;
 use crate::{Context, Outcome, Reply, subscription};
 
 pub(crate) enum Operation {
@@ -19,7 +20,7 @@ pub(crate) enum Operation {
     ListResources { cursor: Option<String> },
     ListTemplates { cursor: Option<String> },
     ReadResource { uri: String },
-    Subscribe { uri: String },
+    Subscribe(Reservation),
     Listen(SubscriptionFilter),
     Complete(CompletionRequest),
 }
@@ -40,7 +41,7 @@ impl Operation {
             Self::ListResources { .. } => method::RESOURCES_LIST,
             Self::ListTemplates { .. } => method::RESOURCE_TEMPLATES_LIST,
             Self::ReadResource { .. } => method::RESOURCES_READ,
-            Self::Subscribe { .. } => method::RESOURCES_SUBSCRIBE,
+            Self::Subscribe(_) => method::RESOURCES_SUBSCRIBE,
             Self::Listen(_) => method::SUBSCRIPTIONS_LISTEN,
             Self::Complete(_) => method::COMPLETE,
         }
@@ -49,7 +50,7 @@ impl Operation {
     pub(crate) fn target(&self) -> Option<&str> {
         match self {
             Self::CallTool { name, .. } | Self::GetPrompt { name, .. } => Some(name),
-            Self::ReadResource { uri } | Self::Subscribe { uri } => Some(uri),
+            Self::ReadResource { uri } | Self::Subscribe(Reservation { uri, .. }) => Some(uri),
             Self::Complete(request) => match &request.reference {
                 Reference::Prompt { name: target } | Reference::Resource { uri: target } => {
                     Some(target)
@@ -104,8 +105,8 @@ impl Operation {
                 let read = provider()?.read(uri, context)?;
                 server.complete(id, revision, member("contents", read.contents), Some(read.cache))
             }
-            Self::Subscribe { uri } => {
-                subscription::subscribe(&call.session, provider()?, uri)?;
+            Self::Subscribe(reservation) => {
+                subscription::subscribe(reservation, provider()?)?;
                 server.complete(id, revision, json!({}), None)
             }
             Self::Listen(filter) => {

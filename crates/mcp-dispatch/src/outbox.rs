@@ -5,6 +5,9 @@ use std::sync::Arc;
 use mcp_protocol::{ErrorCode, ForRevision, RequestId, Revision, RpcError, encode};
 use parking_lot::Mutex;
 
+/// Once a batch's replies come to this, its remaining calls are refused.
+const MAX_BATCH_REPLY_BYTES: usize = 4 << 20;
+
 /// The way back to a client, provided by a transport.
 ///
 /// The dispatcher holds an outbox for as long as it may have something to say through it. One made
@@ -22,6 +25,16 @@ pub trait Outbox: Send + Sync + 'static {
     fn is_closed(&self) -> bool {
         false
     }
+
+    /// Whether so much is waiting to be sent that a further call should be refused, not run.
+    fn is_full(&self) -> bool {
+        false
+    }
+
+    /// Whether [`Self::send`] reaches the client, as a question must.
+    fn can_send(&self) -> bool {
+        true
+    }
 }
 
 /// A response, with what a transport needs to choose a status for it.
@@ -34,16 +47,23 @@ pub struct Reply {
     pub error: Option<ErrorCode>,
     /// The revision that it is written in.
     pub revision: Revision,
+    /// The request that it answers, for a transport that must send an error in its place.
+    pub id: Option<RequestId>,
 }
 
 impl Reply {
-    pub(crate) fn success(json: Vec<u8>, revision: Revision) -> Self {
-        Self { json, error: None, revision }
+    pub(crate) fn success(id: Option<&RequestId>, json: Vec<u8>, revision: Revision) -> Self {
+        Self { json, error: None, revision, id: id.cloned() }
     }
 
     pub(crate) fn failure(id: Option<&RequestId>, mut error: RpcError, revision: Revision) -> Self {
         error.fit(revision);
-        Self { json: encode::error(id, &error, revision), error: Some(error.code), revision }
+        Self {
+            json: encode::error(id, &error, revision),
+            error: Some(error.code),
+            revision,
+            id: id.cloned(),
+        }
     }
 }
 
@@ -75,6 +95,14 @@ impl Outbox for BatchOutbox {
     fn is_closed(&self) -> bool {
         self.outbox.is_closed()
     }
+
+    fn is_full(&self) -> bool {
+        self.array.lock().len() > MAX_BATCH_REPLY_BYTES || self.outbox.is_full()
+    }
+
+    fn can_send(&self) -> bool {
+        self.outbox.can_send()
+    }
 }
 
 impl Drop for BatchOutbox {
@@ -82,7 +110,7 @@ impl Drop for BatchOutbox {
         let mut array = std::mem::take(self.array.get_mut());
         if !array.is_empty() {
             array.push(b']');
-            self.outbox.reply(Reply::success(array, self.revision));
+            self.outbox.reply(Reply::success(None, array, self.revision));
         }
     }
 }

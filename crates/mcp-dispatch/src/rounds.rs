@@ -4,6 +4,8 @@
 //! [`Rounds`]. A handshake client gets them as requests, while the call waits in its session.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use mcp_protocol::{InputRequest, RawJson, RequestId, Response, RpcError, Stateless, encode};
@@ -11,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::call::Call;
+use crate::dispatcher::Server;
 use crate::job::Step;
 use crate::{InputNeeded, Reply, Session};
 
@@ -68,6 +71,11 @@ pub(crate) fn check(call: &Call, needed: &InputNeeded) -> Result<(), RpcError> {
             call.rounds.count
         )));
     }
+    if !call.client.revision.is_stateless() && !call.outbox.can_send() {
+        return Err(RpcError::invalid_request(
+            "The call needs input, which takes a client that accepts a stream",
+        ));
+    }
     let mut missing = serde_json::Map::new();
     for request in needed.requests.values() {
         if let Some(Value::Object(capability)) =
@@ -97,7 +105,7 @@ pub(crate) fn input_required(call: &Call, needed: &InputNeeded) -> Reply {
         cache: None,
         meta: server.result_meta(),
     };
-    Reply::success(encode::result(&call.id, &result), call.client.revision)
+    Reply::success(Some(&call.id), encode::result(&call.id, &result), call.client.revision)
 }
 
 /// A handshake call that holds no thread until its questions are answered.
@@ -106,6 +114,31 @@ pub(crate) struct Waiting {
     /// The key of each open question, by the id of the request that asked it.
     open: HashMap<RequestId, String>,
     pub(crate) deadline: Instant,
+    _held: Held,
+}
+
+/// A waiting call's part of [`Server::waiting_bytes`].
+struct Held(Arc<Server>, usize);
+
+impl Held {
+    fn by(call: &Call) -> Option<Self> {
+        let bytes = call
+            .operation
+            .arguments()
+            .into_iter()
+            .chain(call.rounds.answers.values())
+            .map(|json| json.as_str().len())
+            .sum();
+        let held = Self(call.server.clone(), bytes);
+        (held.0.waiting_bytes.fetch_add(bytes, Relaxed) + bytes <= held.0.limits.waiting_bytes)
+            .then_some(held)
+    }
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        self.0.waiting_bytes.fetch_sub(self.1, Relaxed);
+    }
 }
 
 impl Waiting {
@@ -146,14 +179,21 @@ pub(crate) fn ask_and_wait(mut call: Box<Call>, needed: InputNeeded) {
     if call.is_cancelled() {
         return drop(state);
     }
-    if state.input_ended || state.waiting.len() >= limits.waiting_calls {
+    let Some(_held) = Held::by(&call)
+        .filter(|_| !state.input_ended && state.waiting.len() < limits.waiting_calls)
+    else {
         drop(state);
         let error = RpcError::internal(
             "The call needs input, but the client has left or has too many questions open",
         );
         return outbox.reply(call.failure(error));
-    }
-    state.waiting.push(Waiting { call, open, deadline: Instant::now() + limits.input_timeout });
+    };
+    state.waiting.push(Waiting {
+        call,
+        open,
+        _held,
+        deadline: Instant::now() + limits.input_timeout,
+    });
     drop(state);
     messages.into_iter().for_each(|message| outbox.send(message));
 }

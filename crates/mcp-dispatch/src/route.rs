@@ -20,18 +20,34 @@ use crate::{Client, Headers, Outbox, Reply, Session, era, mirror};
 /// A session keeps what its handshake says for as long as it lasts.
 const MAX_HANDSHAKE_BYTES: usize = 128 << 10;
 
-/// The members that several methods share.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+/// The members that several methods share. To the others they are extra keys, of any type.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
 struct Params {
     #[serde(rename = "_meta")]
     meta: Option<RequestMeta>,
+    #[serde(deserialize_with = "if_string")]
     name: Option<String>,
+    #[serde(deserialize_with = "if_string")]
     uri: Option<String>,
-    cursor: Option<String>,
+    cursor: Option<RawJson>,
     arguments: Option<RawJson>,
-    input_responses: Option<BTreeMap<String, RawJson>>,
-    request_state: Option<String>,
+    input_responses: Option<RawJson>,
+    request_state: Option<RawJson>,
+}
+
+fn if_string<'de, D: serde::Deserializer<'de>>(json: D) -> Result<Option<String>, D::Error> {
+    Ok(RawJson::deserialize(json)?.parse().ok())
+}
+
+/// Reads a member that this method does use.
+fn member<T: serde::de::DeserializeOwned>(
+    json: Option<&RawJson>,
+    key: &str,
+) -> Result<Option<T>, RpcError> {
+    json.map(RawJson::parse)
+        .transpose()
+        .map_err(|_| RpcError::invalid_params(format!("`{key}` has the wrong type")))
 }
 
 enum Route {
@@ -69,7 +85,8 @@ impl Router<'_> {
 
     /// `revision` is narrowed as more becomes known, so that an error is worded for the right one.
     fn try_request(&self, request: &Request, revision: &mut Revision) -> Result<Step, RpcError> {
-        let mut params: Params = parse(&request.params)?;
+        let mut params: Params =
+            if request.params.is_object() { parse(&request.params)? } else { Params::default() };
         let mut meta = params.meta.take().unwrap_or_default();
         let client = if era::is_stateless(&request.method, &meta, self.headers) {
             *revision = Revision::V2026_07_28;
@@ -93,11 +110,17 @@ impl Router<'_> {
             client,
             operation,
         );
-        call.progress_token = meta.progress_token;
+        call.progress_token = meta.progress_token.filter(
+            |token| !matches!(token, RequestId::String(text) if text.len() > RequestId::MAX_BYTES),
+        );
         if revision.is_stateless() {
             call.stateless_log_level = meta.log_level;
-            call.rounds =
-                Rounds::resume(&call, params.request_state.as_deref(), params.input_responses)?;
+            let state: Option<String> = member(params.request_state.as_ref(), "requestState")?;
+            call.rounds = Rounds::resume(
+                &call,
+                state.as_deref(),
+                member(params.input_responses.as_ref(), "inputResponses")?,
+            )?;
         }
         Ok(Step::Call(Box::new(call)))
     }
@@ -133,7 +156,7 @@ impl Router<'_> {
         let Self { server, session, .. } = self;
         let id = &request.id;
         let empty = || Route::Answer(server.complete(id, revision, json!({}), None));
-        let cursor = params.cursor.take();
+        let cursor = || member::<String>(params.cursor.as_ref(), "cursor");
         let mut name = || required(params.name.take(), "name");
         let mut uri = || required(params.uri.take(), "uri");
         let mut arguments = || match params.arguments.take().unwrap_or_default() {
@@ -154,7 +177,13 @@ impl Router<'_> {
             method::TOOLS_LIST => {
                 let tools =
                     server.catalog.tools.read().iter().map(|entry| entry.tool.clone()).collect();
-                Route::Answer(server.list_page(id, revision, "tools", tools, cursor.as_deref())?)
+                Route::Answer(server.list_page(
+                    id,
+                    revision,
+                    "tools",
+                    tools,
+                    cursor()?.as_deref(),
+                )?)
             }
             method::PROMPTS_LIST if server.capabilities().prompts.is_some() => {
                 let prompts = server
@@ -169,14 +198,14 @@ impl Router<'_> {
                     revision,
                     "prompts",
                     prompts,
-                    cursor.as_deref(),
+                    cursor()?.as_deref(),
                 )?)
             }
             method::RESOURCES_LIST if resources.is_some() => {
-                Route::Run(Operation::ListResources { cursor })
+                Route::Run(Operation::ListResources { cursor: cursor()? })
             }
             method::RESOURCE_TEMPLATES_LIST if resources.is_some() => {
-                Route::Run(Operation::ListTemplates { cursor })
+                Route::Run(Operation::ListTemplates { cursor: cursor()? })
             }
             method::RESOURCES_READ if resources.is_some() => {
                 Route::Run(Operation::ReadResource { uri: uri()? })
@@ -213,11 +242,9 @@ impl Router<'_> {
                 session.state().log_level = parse::<SetLevel>(&request.params)?.level;
                 empty()
             }
-            method::RESOURCES_SUBSCRIBE if subscribable => {
-                let uri = uri()?;
-                session.state().subscriptions.reserve(&uri, &server.limits)?;
-                Route::Run(Operation::Subscribe { uri })
-            }
+            method::RESOURCES_SUBSCRIBE if subscribable => Route::Run(Operation::Subscribe(
+                crate::subscription::Reservation::new(session, uri()?, &server.limits)?,
+            )),
             method::RESOURCES_UNSUBSCRIBE if subscribable => {
                 crate::subscription::unsubscribe(session, &uri()?);
                 empty()
@@ -299,5 +326,5 @@ pub(crate) fn parse<'a, T: Deserialize<'a>>(json: &'a RawJson) -> Result<T, RpcE
 }
 
 fn required(value: Option<String>, key: &str) -> Result<String, RpcError> {
-    value.ok_or_else(|| RpcError::invalid_params(format!("`{key}` is missing")))
+    value.ok_or_else(|| RpcError::invalid_params(format!("`{key}` must be a string")))
 }

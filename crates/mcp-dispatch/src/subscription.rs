@@ -17,6 +17,9 @@ use crate::call::Call;
 use crate::dispatcher::Server;
 use crate::{Limits, Outbox, Reply, ResourceProvider, Session, Watch};
 
+/// A subscription keeps its URI for as long as it lasts.
+const MAX_URI_BYTES: usize = 8 << 10;
+
 /// Tells one subscriber that one resource has changed.
 #[derive(Clone)]
 pub struct Notifier {
@@ -91,11 +94,16 @@ pub(crate) struct Listen {
 }
 
 impl Listen {
+    /// The result alone marks a graceful end; a cancellation after it would name a finished request.
     fn finish(self) {
         let Some(outbox) = self.listener.outbox.lock().take() else { return };
         let meta = ResultMeta { subscription_id: Some(&self.id), ..self.server.result_meta() };
         let result = Stateless { result_type: "complete", result: json!({}), cache: None, meta };
-        outbox.reply(Reply::success(encode::result(&self.id, &result), Revision::V2026_07_28));
+        outbox.reply(Reply::success(
+            Some(&self.id),
+            encode::result(&self.id, &result),
+            Revision::V2026_07_28,
+        ));
     }
 }
 
@@ -111,14 +119,6 @@ pub(crate) struct Subscriptions {
 }
 
 impl Subscriptions {
-    pub(crate) fn reserve(&mut self, uri: &str, limits: &Limits) -> Result<(), RpcError> {
-        if !self.resources.contains_key(uri) {
-            self.check_room(1, limits)?;
-            self.resources.insert(uri.to_owned(), None);
-        }
-        Ok(())
-    }
-
     /// From now on the client is one that expects unrequested news of lists.
     pub(crate) fn handshake_done(&mut self) {
         self.hears_of_lists = true;
@@ -174,14 +174,47 @@ pub(crate) fn attach(server: &Server, session: &Session, outbox: Arc<dyn Outbox>
     }
 }
 
+/// A subscription's place from when its request arrives. It is given up unless it gets filled.
+pub(crate) struct Reservation {
+    session: Session,
+    pub(crate) uri: String,
+}
+
+impl Reservation {
+    pub(crate) fn new(session: &Session, uri: String, limits: &Limits) -> Result<Self, RpcError> {
+        let mut state = session.state();
+        if state.input_ended {
+            return Err(RpcError::invalid_request("Subscribing takes a session; initialize first"));
+        }
+        if uri.len() > MAX_URI_BYTES {
+            return Err(RpcError::invalid_params(format!(
+                "A URI may be {MAX_URI_BYTES} bytes at most"
+            )));
+        }
+        if !state.subscriptions.resources.contains_key(&uri) {
+            state.subscriptions.check_room(1, limits)?;
+            state.subscriptions.resources.insert(uri.clone(), None);
+        }
+        Ok(Self { session: session.clone(), uri })
+    }
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        self.session
+            .state()
+            .subscriptions
+            .resources
+            .retain(|uri, watch| watch.is_some() || *uri != self.uri);
+    }
+}
+
 pub(crate) fn subscribe(
-    session: &Session,
+    Reservation { session, uri }: &Reservation,
     provider: &dyn ResourceProvider,
-    uri: &str,
 ) -> Result<(), RpcError> {
     let listener = Arc::downgrade(session.state().subscriptions.listener.get_or_insert_default());
-    let watch = provider.subscribe(uri, Notifier { listener, uri: uri.to_owned() });
-    let mut watch = Some(watch.inspect_err(|_| unsubscribe(session, uri))?);
+    let mut watch = Some(provider.subscribe(uri, Notifier { listener, uri: uri.clone() })?);
     if let Some(place) = session.state().subscriptions.resources.get_mut(uri) {
         std::mem::swap(place, &mut watch);
     }
@@ -213,7 +246,7 @@ pub(crate) fn listen(call: &Call, wanted: &SubscriptionFilter) -> Result<(), Rpc
         outbox: None.into(),
     });
     let mut watches = Vec::new();
-    for uri in &wanted.resource_subscriptions {
+    for uri in wanted.resource_subscriptions.iter().filter(|uri| uri.len() <= MAX_URI_BYTES) {
         let notifier = Notifier { listener: Arc::downgrade(&listener), uri: uri.clone() };
         if let Some(Ok(watch)) =
             server.resources.as_ref().map(|provider| provider.subscribe(uri, notifier))

@@ -15,6 +15,11 @@ pub enum RequestId {
     String(String),
 }
 
+impl RequestId {
+    /// The longest id that is accepted. One is kept for as long as its request lasts.
+    pub const MAX_BYTES: usize = 1024;
+}
+
 /// A message that expects a response.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Request {
@@ -134,16 +139,20 @@ impl Incoming {
 
     /// Reads `json`. Whatever is wrong with it becomes a [`Malformed`].
     pub fn parse_within(json: &[u8], limits: &MessageLimits) -> Self {
-        Self::try_parse(json, limits).unwrap_or_else(Self::refused)
+        let parsed = limits.check(json).and_then(|()| Self::try_parse(json, limits));
+        parsed.unwrap_or_else(|error| Self::refused(error, json, json))
     }
 
-    /// Stands for input that was refused before it could be read.
-    pub fn refused(error: RpcError) -> Self {
-        Self::One(Err(Malformed { id: None, error }))
+    /// Stands for input that was refused unread, of which only the `start` and `end` need be at
+    /// hand. Clients put the id at one or the other, and without it would wait for an answer.
+    pub fn refused(error: RpcError, start: &[u8], end: &[u8]) -> Self {
+        let id = (error.code != ErrorCode::PARSE_ERROR)
+            .then(|| id_at_start(start).or_else(|| id_at_end(end)))
+            .flatten();
+        Self::One(Err(Malformed { id, error }))
     }
 
     fn try_parse(json: &[u8], limits: &MessageLimits) -> Result<Self, RpcError> {
-        limits.check(json)?;
         let json = std::str::from_utf8(json).map_err(parse_error)?;
         // PowerShell puts a byte-order mark before what it pipes to a program.
         let json = json.trim_start_matches('\u{feff}').trim_ascii_start();
@@ -193,7 +202,10 @@ fn parse_message(json: &str) -> Result<Message, Malformed> {
             return Err(Malformed { id: None, error });
         }
     };
-    let id: Option<RequestId> = envelope.id.and_then(|id| serde_json::from_str(id.get()).ok());
+    let id: Option<RequestId> = envelope
+        .id
+        .filter(|id| id.get().len() <= RequestId::MAX_BYTES)
+        .and_then(|id| serde_json::from_str(id.get()).ok());
     let invalid = |why: &str| Malformed { id: id.clone(), error: RpcError::invalid_request(why) };
 
     if envelope.jsonrpc.map(RawValue::get) != Some("\"2.0\"") {
@@ -213,12 +225,32 @@ fn parse_message(json: &str) -> Result<Message, Malformed> {
         serde_json::from_str(method.get()).map_err(|_| invalid("`method` must be a string"))?;
     let params = envelope.params.unwrap_or_default();
     if id.is_none() && envelope.id.is_some() {
-        return Err(invalid("`id` must be a string or an integer"));
+        return Err(invalid("`id` must be a short string or an integer"));
     }
     Ok(match id {
         Some(id) => Message::Request(Request { id, method, params }),
         None => Message::Notification(Notification { method, params }),
     })
+}
+
+#[derive(Deserialize)]
+struct OnlyId {
+    id: RequestId,
+}
+
+/// Closes the object before `params`, and sees if that leaves an id.
+fn id_at_start(json: &[u8]) -> Option<RequestId> {
+    let start = String::from_utf8_lossy(&json[..json.len().min(RequestId::MAX_BYTES)]);
+    let before = start.split_once("\"params\"")?.0.trim_end().trim_end_matches(',');
+    serde_json::from_str(&format!("{before}}}")).ok().map(|OnlyId { id }| id)
+}
+
+/// Opens an object before the last `"id"`, which parses only if that was a top-level member.
+fn id_at_end(json: &[u8]) -> Option<RequestId> {
+    let end = String::from_utf8_lossy(&json[json.len().saturating_sub(RequestId::MAX_BYTES)..]);
+    serde_json::from_str(&format!("{{{}", &end[end.rfind("\"id\"")?..]))
+        .ok()
+        .map(|OnlyId { id }| id)
 }
 
 fn parse_error(cause: impl std::fmt::Display) -> RpcError {
@@ -256,7 +288,13 @@ mod tests {
         };
         let nested = |depth| with("[".repeat(depth) + &"]".repeat(depth));
         assert!(matches!(Incoming::parse(nested(127).as_bytes()), Incoming::One(Ok(_))));
-        assert_eq!(refusal(nested(128).as_bytes()).0, -32600);
+        assert_eq!(refusal(nested(128).as_bytes()), (-32600, true));
+        let deep = "[".repeat(200) + &"]".repeat(200);
+        assert_eq!(refusal(format!(r#"{{"params":{deep},"id":1}}"#).as_bytes()), (-32600, true));
+        assert_eq!(
+            refusal(format!(r#"{{"params":{{"a":{deep},"id":1}}}}"#).as_bytes()),
+            (-32600, false)
+        );
         assert_eq!(refusal(with(format!("[{}0]", "0,".repeat(100_000))).as_bytes()).0, -32600);
         let text = with(format!(r#""\"{}""#, "[,".repeat(200_000)));
         assert!(matches!(Incoming::parse(text.as_bytes()), Incoming::One(Ok(_))));

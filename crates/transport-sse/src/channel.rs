@@ -1,6 +1,7 @@
 //! The way from the dispatcher to one HTTP response.
 //!
-//! Sending never blocks: a client too slow for its queue loses its stream.
+//! Sending never blocks. While a stream is backed up its calls are refused, and a reply with no room
+//! becomes an error. Only a client whose queue overflows even so loses its stream.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -8,10 +9,13 @@ use std::task::{Context, Poll, Waker};
 use std::time::Instant;
 
 use bytes::Bytes;
+use mcp_dispatch::protocol::{RpcError, encode};
 use mcp_dispatch::{Outbox, Reply, Session};
 use parking_lot::{Mutex, MutexGuard};
 
 use crate::budget::Budget;
+
+const SMALL_EVENT_BYTES: usize = 2048;
 
 /// What a response is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -86,7 +90,15 @@ impl Channel {
 
     /// Queues one server-sent event. `data` must be one line.
     pub(crate) fn event(&self, name: &str, data: &[u8]) {
-        self.push([b"event: ", name.as_bytes(), b"\ndata: ", data, b"\n\n"].concat());
+        if !self.try_event(name, data) {
+            tracing::debug!("dropping a stream that isn't being read");
+            self.state.lock().discard();
+            self.end();
+        }
+    }
+
+    fn try_event(&self, name: &str, data: &[u8]) -> bool {
+        self.push([b"event: ", name.as_bytes(), b"\ndata: ", data, b"\n\n"].concat())
     }
 
     /// Queues a comment if nothing has been queued since `since`.
@@ -113,24 +125,32 @@ impl Channel {
         self.state.lock().ended
     }
 
-    fn push(&self, event: Vec<u8>) {
+    /// Whether there was room. Large events leave some, for the errors that take their place.
+    fn push(&self, event: Vec<u8>) -> bool {
         let mut state = self.state.lock();
         if state.ended {
-            return;
+            return true;
         }
-        let has_room =
-            state.events.is_empty() || state.queued_bytes + event.len() <= self.max_queued_bytes;
-        state.is_stream = true;
-        if let Some(event) = has_room.then(|| self.budget.hold(event)).flatten() {
-            state.queued_bytes += event.len();
-            state.last_event = Instant::now();
-            state.events.push_back(event);
+        let room = if event.len() > SMALL_EVENT_BYTES {
+            self.max_queued_bytes / 8 * 7
         } else {
-            tracing::debug!("dropping a stream that isn't being read");
-            state.ended = true;
-            state.events.clear();
-        }
+            self.max_queued_bytes
+        };
+        let has_room = state.events.is_empty() || state.queued_bytes + event.len() <= room;
+        state.is_stream = true;
+        let Some(event) = has_room.then(|| self.budget.hold(event)).flatten() else { return false };
+        state.queued_bytes += event.len();
+        state.last_event = Instant::now();
+        state.events.push_back(event);
         wake(state);
+        true
+    }
+}
+
+impl State {
+    fn discard(&mut self) {
+        (self.ended, self.queued_bytes) = (true, 0);
+        self.events.clear();
     }
 }
 
@@ -153,7 +173,12 @@ impl Outbox for Sender {
         let mut state = self.0.state.lock();
         if state.is_stream {
             drop(state);
-            self.0.event("message", &reply.json);
+            if !self.0.try_event("message", &reply.json) {
+                let error = RpcError::internal(
+                    "The call ran, but its reply was dropped, because too many are waiting to be read",
+                );
+                self.0.event("message", &encode::error(reply.id.as_ref(), &error, reply.revision));
+            }
         } else {
             let json = self.0.budget.hold(std::mem::take(&mut reply.json));
             (state.reply, state.ended) = (Some(Start::Json(reply, json)), true);
@@ -163,6 +188,14 @@ impl Outbox for Sender {
 
     fn is_closed(&self) -> bool {
         self.0.has_ended()
+    }
+
+    fn is_full(&self) -> bool {
+        self.0.state.lock().queued_bytes > self.0.max_queued_bytes / 2
+    }
+
+    fn can_send(&self) -> bool {
+        self.0.purpose != Purpose::Reply
     }
 }
 
@@ -203,10 +236,7 @@ impl Receiver {
 
 impl Drop for Receiver {
     fn drop(&mut self) {
-        let mut state = self.channel.state.lock();
-        state.ended = true;
-        state.events.clear();
-        drop(state);
+        self.channel.state.lock().discard();
         if let Some(session) = &self.owned_session {
             session.abort();
         }

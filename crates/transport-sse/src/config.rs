@@ -53,9 +53,9 @@ pub struct Limits {
     pub header_bytes: usize,
     /// All request bodies in flight; 503 past it. Default: 64 MiB.
     pub request_bytes: usize,
-    /// All replies not yet sent; 503, or a dropped stream, past it. Default: 64 MiB.
+    /// All replies not yet sent; 503 past it. Default: 64 MiB.
     pub reply_bytes: usize,
-    /// What one stream may have waiting; it is dropped past it. Default: 16 MiB.
+    /// What one stream may have waiting. From half of it, its client's calls get 503. Default: 16 MiB.
     pub stream_bytes: usize,
     /// Connections, and so also streams. Default: 4,096.
     pub connections: usize,

@@ -2,8 +2,8 @@
 
 use http::request::Parts;
 use http::{Response, StatusCode};
-use mcp_dispatch::Session;
-use mcp_dispatch::protocol::{Incoming, Revision};
+use mcp_dispatch::protocol::{Incoming, Message, Revision};
+use mcp_dispatch::{Outbox, Session};
 
 use crate::body::{self, Body};
 use crate::channel::Purpose;
@@ -46,6 +46,11 @@ pub(crate) async fn post<B: http_body::Body>(
             session.client().revision,
         );
         return Ok(body::json(StatusCode::BAD_REQUEST, error));
+    }
+    if inbox.is_full()
+        && !matches!(incoming, Incoming::One(Ok(Message::Notification(_) | Message::Response(_))))
+    {
+        return Err(Refusal::busy());
     }
     shared.pool.submit(shared.dispatcher.accept(&session, incoming, None, inbox), lease);
     Ok(body::empty(StatusCode::ACCEPTED))

@@ -11,6 +11,7 @@ use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
 use mcp_dispatch::protocol::{ClientCapabilities, Implementation, Revision};
 use mcp_dispatch::{Client, Session};
 use parking_lot::Mutex;
+use serde_json::{Value, json};
 
 pub(crate) const LABEL: &str = "http";
 
@@ -20,7 +21,7 @@ const NONCE_BYTES: usize = 16;
 const MAX_SETTLED_BYTES: usize = 1024;
 
 /// A session with no call or stream for this long is dropped from memory.
-const IDLE_LIFETIME: Duration = Duration::from_secs(30 * 60);
+const IDLE_LIFETIME: Duration = Duration::from_secs(5 * 60);
 
 type Settled = (Revision, ClientCapabilities, Option<(String, String)>);
 
@@ -41,7 +42,15 @@ pub(crate) fn new_id(client: &Client) -> String {
     };
     let mut settled = write(client.capabilities.clone());
     if settled.len() > MAX_SETTLED_BYTES {
-        let bare = |settings: &Option<_>| settings.as_ref().map(|_| serde_json::json!({}));
+        // Which modes the client has must survive, or it would be asked what it can't answer.
+        let modes = |settings: &Value| {
+            ["form", "url", "tools", "context"]
+                .into_iter()
+                .filter(|mode| settings.get(mode).is_some())
+                .map(|mode| (mode, json!({})))
+                .collect()
+        };
+        let bare = |settings: &Option<Value>| settings.as_ref().map(modes);
         let ClientCapabilities { elicitation, sampling, roots, .. } = &client.capabilities;
         settled = write(ClientCapabilities {
             elicitation: bare(elicitation),

@@ -12,6 +12,7 @@ use crate::request::{Headers, accepts, read_message};
 use crate::sessions::{self, LABEL};
 
 const SESSION_HEADER: &str = "mcp-session-id";
+const VERSION_HEADER: &str = "mcp-protocol-version";
 const EVENT_STREAM: &str = "text/event-stream";
 
 pub(crate) async fn post<B: http_body::Body>(
@@ -25,6 +26,10 @@ pub(crate) async fn post<B: http_body::Body>(
         _ => None,
     };
     let (is_request, is_handshake) = (method.is_some(), method == Some(method::INITIALIZE));
+    if !is_request {
+        // The dispatcher answers a request with an error that lists the versions.
+        check_version(headers)?;
+    }
     let may_stream = accepts(headers, EVENT_STREAM);
     if !may_stream
         && (method == Some(method::SUBSCRIPTIONS_LISTEN) || !accepts(headers, "application/json"))
@@ -45,6 +50,10 @@ pub(crate) async fn post<B: http_body::Body>(
             .insert(Session::assuming(LABEL, revision.min(Revision::NEWEST_HANDSHAKE)))
             .clone(),
     };
+    if receiver.owned_session.is_some() && !revision.is_stateless() {
+        // No later message can reach it, so nothing may wait for one.
+        session.close();
+    }
     let job = shared.dispatcher.accept(&session, incoming, Some(&Headers(headers)), sender);
     let reached_handler = !job.is_immediate();
     shared.pool.submit(job, lease);
@@ -88,10 +97,18 @@ pub(crate) fn delete(shared: &Shared, headers: &HeaderMap) -> Result<Response<Bo
 }
 
 fn declared_revision(headers: &HeaderMap) -> Option<Revision> {
-    Revision::from_date(&Headers(headers).get("mcp-protocol-version")?)
+    Revision::from_date(&Headers(headers).get(VERSION_HEADER)?)
+}
+
+fn check_version(headers: &HeaderMap) -> Result<(), Refusal> {
+    if headers.contains_key(VERSION_HEADER) && declared_revision(headers).is_none() {
+        return Err(Refusal::new(StatusCode::BAD_REQUEST, "Unsupported protocol version"));
+    }
+    Ok(())
 }
 
 fn session_id(headers: &HeaderMap) -> Result<&HeaderValue, Refusal> {
+    check_version(headers)?;
     let id = headers
         .get(SESSION_HEADER)
         .filter(|_| !declared_revision(headers).is_some_and(Revision::is_stateless));

@@ -19,6 +19,9 @@ use crate::output::Output;
 /// A slow call delays the next message by at most two of these.
 const TICK: Duration = Duration::from_millis(1);
 
+/// How often an idle server looks for questions that the client has left unanswered.
+const EXPIRY_INTERVAL: Duration = Duration::from_secs(30);
+
 /// Threads beyond those that run calls, so that pings and cancellations are still read.
 const SPARE_THREADS: usize = 2;
 
@@ -90,10 +93,10 @@ impl Crew {
             }
             // An idle server must not wake a thousand times a second.
             state.supervisor_sleeps = stalled && state.input.is_none();
-            if state.supervisor_sleeps {
-                self.supervisor.wait(&mut state);
-            } else {
+            if !state.supervisor_sleeps {
                 self.supervisor.wait_for(&mut state, TICK);
+            } else if self.supervisor.wait_for(&mut state, EXPIRY_INTERVAL).timed_out() {
+                MutexGuard::unlocked(&mut state, || self.session.expire_waiting());
             }
         }
         state.ended.take().unwrap_or(Ok(()))

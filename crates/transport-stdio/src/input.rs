@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use mcp_dispatch::protocol::{Incoming, MessageLimits};
+use mcp_dispatch::protocol::{Incoming, MessageLimits, RequestId};
 
 const BUFFER_BYTES: usize = 64 << 10;
 
@@ -26,8 +26,8 @@ impl Input {
             let message = match self.line.trim_ascii() {
                 _ if read == 0 => return Ok(None),
                 _ if read == with_line_end && !self.line.ends_with(b"\n") => {
-                    self.reader.skip_until(b'\n')?;
-                    Some((Incoming::refused(self.limits.too_large()), 0))
+                    let end = self.skip_line()?;
+                    Some((Incoming::refused(self.limits.too_large(), &self.line, &end), 0))
                 }
                 [] => None,
                 line => Some((Incoming::parse_within(line, &self.limits), read)),
@@ -38,5 +38,16 @@ impl Input {
                 return Ok(message);
             }
         }
+    }
+
+    /// Passes over the rest of a line, and gives its last bytes.
+    fn skip_line(&mut self) -> io::Result<Vec<u8>> {
+        let mut end = self.line[self.line.len().saturating_sub(RequestId::MAX_BYTES)..].to_vec();
+        while !end.ends_with(b"\n")
+            && (&mut self.reader).take(BUFFER_BYTES as u64).read_until(b'\n', &mut end)? > 0
+        {
+            end.drain(..end.len().saturating_sub(RequestId::MAX_BYTES));
+        }
+        Ok(end)
     }
 }

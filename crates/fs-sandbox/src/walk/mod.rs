@@ -60,6 +60,8 @@ pub enum Skip {
     Hidden,
     /// An ignore file matches it.
     Ignored,
+    /// It is a link, where a directory would have been entered.
+    Link,
     /// It is a directory that couldn't be read.
     Unreadable,
 }
@@ -206,7 +208,7 @@ impl Walk<'_> {
             .filter_map(|entry| {
                 let (wanted, entered) = (
                     visitor.wants(&entry),
-                    entry.kind() == Kind::Directory && visitor.enters(&entry),
+                    matches!(entry.kind(), Kind::Directory | Kind::Link) && visitor.enters(&entry),
                 );
                 (wanted || entered).then_some((entry, wanted, entered))
             })
@@ -222,10 +224,18 @@ impl Walk<'_> {
             let reason = self.reason_to_skip(&entry, &ignores);
             let reach = reason.map_or(Reach::Contents, |_| visitor.reach(&entry));
             let skip = reason.filter(|_| reach == Reach::None);
-            if is_due && (wanted || skip.is_some()) {
-                let step = skip.map_or(Ok(entry.index), Err);
+            let (is_link, entered) =
+                (entered && entry.kind() == Kind::Link, entered && entry.kind() == Kind::Directory);
+            let visit = skip.map(Err).or(wanted.then_some(Ok(entry.index)));
+            for step in visit
+                .into_iter()
+                .chain((is_link && skip.is_none()).then_some(Err(Skip::Link)))
+                .filter(|_| is_due)
+            {
                 match tasks.last_mut() {
-                    Some((_, Task::Visit { steps, .. })) if steps.len() < BATCH_ENTRIES => {
+                    Some((_, Task::Visit { steps, .. }))
+                        if steps.len() < BATCH_ENTRIES || step == Err(Skip::Link) =>
+                    {
                         steps.push(step)
                     }
                     _ => tasks.push((

@@ -39,6 +39,20 @@ fn an_inner_folder_is_served_through_the_outer_only_with_the_same_rights() {
 }
 
 #[test]
+fn a_shared_rule_may_start_with_a_folders_name() {
+    let tree = Tree::new(&["R/private/a", "S/b"]);
+    for rule in ["R/private", "./r/private/**", "*/private", "{R,S}/private"] {
+        let sandbox = Sandbox::builder()
+            .folder(tree.folder("R"))
+            .folder(tree.folder("S"))
+            .deny(rule)
+            .build()
+            .unwrap();
+        assert_eq!(visible(&sandbox), ["R", "S", "S/b"], "{rule}");
+    }
+}
+
+#[test]
 fn only_a_lone_tilde_means_home() {
     let home = std::env::home_dir().unwrap();
     assert_eq!(fs_sandbox::expand_home("~/docs".as_ref()), home.join("docs"));

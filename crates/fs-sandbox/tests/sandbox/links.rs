@@ -38,6 +38,17 @@ fn a_link_works_only_if_it_stays_inside_and_within_the_rules() {
 }
 
 #[test]
+fn a_rule_holds_on_a_path_through_a_link() {
+    let tree = Tree::new(&["R/real/config", "R/real/other"]);
+    tree.link("R/.kube", "real");
+    tree.link("R/alias", "real");
+    let sandbox = Sandbox::builder().folder(tree.folder("R")).deny("alias/other").build().unwrap();
+    check(&sandbox, ".kube/config", Err(Denied));
+    check(&sandbox, "alias/other", Err(Denied));
+    check(&sandbox, ".kube/other", Ok("R/real/other"));
+}
+
+#[test]
 fn a_folder_given_through_a_link_answers_to_both_spellings() {
     let tree = Tree::new(&["R/a"]);
     tree.link("alias", "R");

@@ -77,7 +77,7 @@ impl FileTool for SearchFiles {
     ];
 
     fn run(self, call: &Call<'_>) -> Result<Reply> {
-        let pattern = NamePattern::new(&self.pattern, self.recursive)?;
+        let pattern = NamePattern::new(&call.sandbox.rebase_glob(&self.pattern), self.recursive)?;
         let Self { show_hidden, include_ignored, sort, .. } = self;
         let scope = Scope {
             path: self.path,

@@ -21,6 +21,9 @@ use crate::schema::{Parameter, Type, optional, required};
 /// For more than this around a hit, `read_file` is the tool.
 const MAX_CONTEXT: usize = 100;
 
+/// Kept back for the note when a hit's context would fill the reply.
+const NOTE_BYTES: usize = 300;
+
 /// No more hits than this are held for one file, whatever `max_results` says.
 const MAX_RESULTS: usize = 10_000;
 
@@ -92,18 +95,21 @@ impl FileTool for SearchInFiles {
         let cursors =
             Cursors::of(&(Self::NAME, &self.query, &start, self.regex, self.output, self.from_end));
         let resume = self.resume_point(call, &cursors)?;
-        let interrupt = || call.should_stop();
+        let (interrupt, mut context_is_cut) = (|| call.should_stop(), false);
         let (mut items, budget) = (Items::new(reply.budget, max_results), reply.budget);
         let summary = search
             .resume_at(&resume)
             .interrupt_when(&interrupt)
-            .contents(&query, |file| self.add(&mut items, file, budget));
+            .contents(&query, |file| self.add(&mut items, file, budget, &mut context_is_cut));
+        if context_is_cut {
+            reply.note("some context cut to fit");
+        }
         items.continue_at(summary.interrupted_at.clone());
 
         items.finish(|shown, next| {
             let mut reply = reply.clone();
             if shown == 0 {
-                self.note_no_match(&mut reply, &start);
+                self.note_no_match(&mut reply, &start, summary.files);
             } else if next.is_some() {
                 reply.note(format!("{} shown", counted(shown, if self.output == Output::Lines { "hit" } else { "file" })));
             }
@@ -164,7 +170,13 @@ impl SearchInFiles {
         Ok(Resume { path, line })
     }
 
-    fn add(&self, items: &mut Items<Resume>, file: FileHits, budget: usize) -> ControlFlow<()> {
+    fn add(
+        &self,
+        items: &mut Items<Resume>,
+        file: FileHits,
+        budget: usize,
+        context_is_cut: &mut bool,
+    ) -> ControlFlow<()> {
         let at = |line| Resume { path: file.path.clone(), line };
         match self.output {
             Output::Files => return items.push(at(0), &format!("{}\n", file.path)),
@@ -174,7 +186,9 @@ impl SearchInFiles {
         let mut shown = HashSet::new();
         let mut text = format!("{}{}\n", if items.is_empty() { "" } else { "\n" }, file.path);
         for hit in &file.hits {
-            let (before, after) = context_within(hit, budget / 2);
+            let (before, after) =
+                context_within(hit, budget.saturating_sub(NOTE_BYTES + 3 * file.path.len()));
+            *context_is_cut |= before.len() + after.len() < hit.before.len() + hit.after.len();
             for line in before
                 .iter()
                 .chain([&hit.line])
@@ -195,16 +209,17 @@ impl SearchInFiles {
         ControlFlow::Continue(())
     }
 
-    fn note_no_match(&self, reply: &mut Reply, start: &str) {
+    fn note_no_match(&self, reply: &mut Reply, start: &str, files: u64) {
         let more = if self.cursor.is_some() { "more " } else { "" };
         let globs = if self.glob.is_empty() {
             String::new()
         } else {
-            format!(" under glob {}", quoted(&self.glob.join(" ")))
+            format!(" matching glob {}", quoted(&self.glob.join(" ")))
         };
         reply.note(format!(
-            "no {more}matches for {} in {}{globs}",
+            "no {more}matches for {} in {}{globs} under {}",
             quoted(&self.query),
+            counted(files, "file"),
             place(start)
         ));
         let signs = ["|", ".*", ".+", "\\", "[", "(?", "^", "$", "+", "?", "*", "{"];

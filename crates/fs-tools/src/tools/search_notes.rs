@@ -24,7 +24,7 @@ pub(super) fn note_skipped(
         (ignored, ignored_label),
         (binary, "binary"),
         (unreadable, "unreadable"),
-        (links, "linked"),
+        (links, "linked (not followed)"),
         (special, "special"),
         (too_large, "too large"),
     ];

@@ -46,7 +46,8 @@ fn each_mistake_has_its_code() {
     let peer = Peer::new(&server().build());
     let code = |method, params| peer.request(method, params)["error"]["code"].clone();
     let version = |date| json!({ "_meta": { "io.modelcontextprotocol/protocolVersion": date } });
-    assert_eq!(code("shutdown", json!({})), -32601);
+    assert_eq!(code("shutdown", json!([])), -32601);
+    assert_eq!(code("tools/call", json!({ "name": "work", "cursor": 1, "uri": {} })), Value::Null);
     assert_eq!(code("ping", stateless(json!({}))), -32601);
     assert_eq!(code("initialize", stateless(json!({}))), -32601);
     assert_eq!(code("subscriptions/listen", json!({})), -32601);

@@ -62,6 +62,14 @@ fn a_missing_resource_has_the_code_of_its_revision() {
 fn a_handshake_client_hears_of_a_resource_until_it_unsubscribes() {
     let bell = Bell::default();
     let peer = Peer::after_handshake(&bell.server(), "2025-11-25");
+    // A subscription that is abandoned before it runs holds no place.
+    let abandoned = request("resources/subscribe", json!({ "uri": "test:z" })).to_string();
+    drop(peer.dispatcher.accept(
+        &peer.session,
+        Incoming::parse(abandoned.as_bytes()),
+        None,
+        peer.inbox.clone(),
+    ));
     let subscribes =
         |uri| peer.request("resources/subscribe", json!({ "uri": uri })).get("result").is_some();
     assert_eq!(

@@ -309,13 +309,42 @@ fn the_older_transport_accepts_at_once_and_replies_on_the_stream() {
 }
 
 #[test]
-fn a_client_that_never_reads_loses_its_stream() {
+fn a_client_that_reads_late_is_refused_for_a_while_and_misses_no_answer() {
     for listen in LISTENERS {
         let server = start(listen, Limits { stream_bytes: 2 << 20, ..Limits::default() });
-        let (_unread, post) = server.open_sse();
-        assert!((0..2000).any(|_| server.send(&post, &[TOKEN, JSON], &call("big").to_string()).status == 404));
+        let (mut stream, post) = server.open_sse();
+        let accepted = (0..2000)
+            .position(|_| {
+                server.send(&post, &[TOKEN, JSON], &call("big").to_string()).status == 503
+            })
+            .unwrap();
         assert_eq!(server.post(&[], &call("who")).status, 200);
+        (0..accepted).for_each(|_| assert_eq!(stream.next_message()["id"], 1));
+        assert_eq!(server.send(&post, &[TOKEN, JSON], &call("who").to_string()).status, 202);
     }
+}
+
+#[test]
+fn what_could_never_be_delivered_is_refused_at_once() {
+    on_each_listener(|server| {
+        let id = server.initialize();
+        let json_only = server
+            .post(&[("Mcp-Session-Id", &id), ("Accept", "application/json")], &call("ask"))
+            .json();
+        assert_eq!(json_only["error"]["code"], -32600);
+        let batch = server.post(&[], &Value::from(vec![call("big"); 6])).json();
+        assert!(batch[0]["result"].is_object() && batch[5]["error"].is_object());
+        assert_eq!(
+            server
+                .send(
+                    "GET /mcp",
+                    &[TOKEN, ("Mcp-Session-Id", &id), ("Mcp-Protocol-Version", "1999-01-01")],
+                    ""
+                )
+                .status,
+            400
+        );
+    });
 }
 
 #[test]

@@ -22,6 +22,8 @@ pub(super) struct Bookmark {
     line: Option<u64>,
     /// What remains of `limit`, if the budget ended the page first.
     pub(super) lines_left: Option<u64>,
+    /// The last page ended inside this line.
+    inside_line: bool,
     encoding: Option<String>,
     fingerprint: Fingerprint,
 }
@@ -29,6 +31,8 @@ pub(super) struct Bookmark {
 #[derive(Default)]
 pub(super) struct Excerpt {
     pub(super) body: String,
+    /// Which part of the file the body is, unless it is all of it.
+    pub(super) range: Option<String>,
     pub(super) notes: Vec<String>,
     pub(super) next: Option<Bookmark>,
 }
@@ -38,6 +42,7 @@ pub(super) struct Reader<'a> {
     arguments: &'a ReadFile,
     file: &'a File,
     fingerprint: Option<Fingerprint>,
+    starts_inside_line: bool,
     source: Source<'a>,
 }
 
@@ -69,10 +74,11 @@ impl<'a> Reader<'a> {
             encoding =
                 encoding.or(bookmark.encoding.as_deref().and_then(fs_text::encoding_for_label));
         }
+        let starts_inside_line = bookmark.as_ref().is_some_and(|bookmark| bookmark.inside_line);
         let bytes = Bytes::new(Cancellable(file.clone(), call.context), buffer);
         let source = Source::open(arguments, bytes, encoding, bookmark)
             .map_err(|cause| ToolError::io(file.path(), &cause))?;
-        Ok(Self { arguments, file, fingerprint: None, source })
+        Ok(Self { arguments, file, fingerprint: None, starts_inside_line, source })
     }
 
     /// The excerpt whose body fits `room`, in a reply of `budget`.
@@ -98,7 +104,13 @@ impl<'a> Reader<'a> {
                 let (encoding, settled, is_marked) =
                     (text.encoding(), text.settled_encoding(), text.has_byte_order_mark());
 
-                let mut notes = Vec::from_iter(self.range_note(start, &page));
+                let (range, mut notes) = (self.range_note(start, &page), Vec::new());
+                if self.starts_inside_line {
+                    notes.push("starting inside a line".into());
+                }
+                if page.line_ends == 0 && page.text.trim_end().contains('\r') {
+                    notes.push("its lines end with CR alone, so they count as one".into());
+                }
                 notes.extend(self.encoding_note(encoding, is_marked, page.undecodable));
                 let lines_left = lines
                     .map(|lines| lines.saturating_sub(page.line_ends))
@@ -106,7 +118,8 @@ impl<'a> Reader<'a> {
                 let next = (!page.is_last)
                     .then(|| self.bookmark(page.end, lines_left, settled))
                     .transpose()?;
-                Ok(Excerpt { body: numbered(page.text, numbered_from), notes, next })
+                let next = next.map(|next| Bookmark { inside_line: page.line_ends == 0, ..next });
+                Ok(Excerpt { body: numbered(page.text, numbered_from), range, notes, next })
             }
         }
     }
@@ -130,7 +143,7 @@ impl<'a> Reader<'a> {
         let next = (!is_last)
             .then(|| self.bookmark(Position { offset: end, line: None }, None, None))
             .transpose()?;
-        Ok(Excerpt { body: BASE64_STANDARD.encode(bytes), notes, next })
+        Ok(Excerpt { body: BASE64_STANDARD.encode(bytes), range: None, notes, next })
     }
 
     fn range_note(&self, start: Position, page: &Page) -> Option<String> {
@@ -180,7 +193,14 @@ impl<'a> Reader<'a> {
             None => *self.fingerprint.insert(Fingerprint::of(self.file)?),
         };
         let encoding = encoding.map(|encoding| encoding.name().to_owned());
-        Ok(Bookmark { offset: at.offset, line: at.line, lines_left, encoding, fingerprint })
+        Ok(Bookmark {
+            offset: at.offset,
+            line: at.line,
+            lines_left,
+            inside_line: false,
+            encoding,
+            fingerprint,
+        })
     }
 }
 

@@ -83,7 +83,7 @@ impl ReadFile {
         let mut room = base.room();
         loop {
             let (excerpt, mut reply) = (reader.excerpt(room, base.budget)?, base.clone());
-            excerpt.notes.into_iter().for_each(|note| reply.note(note));
+            excerpt.range.into_iter().chain(excerpt.notes).for_each(|note| reply.note(note));
             reply.cursor = excerpt.next.map(|next| cursors.write(&next));
             reply.body = excerpt.body;
             if reply.fits() || room == 0 {

@@ -20,6 +20,10 @@ pub(super) fn read(arguments: &ReadFile, call: &Call<'_>, mut reply: Reply) -> R
         cursors.read(arguments.cursor.as_deref())?.unwrap_or_default();
     let mut buffer = fs_text::Buffer::default();
 
+    if arguments.offset.is_some() || arguments.limit.is_some() {
+        reply.note("only the lines asked for, of each");
+    }
+
     for (index, path) in arguments.paths.iter().enumerate().skip(first) {
         let is_first = index == first;
         let after = (index + 1 < arguments.paths.len())
@@ -50,7 +54,13 @@ pub(super) fn read(arguments: &ReadFile, call: &Call<'_>, mut reply: Reply) -> R
                 .clone()
                 .filter(|next| arguments.limit.is_none() || next.lines_left.is_some());
 
-            let mut longer = with_section(&reply, &name, excerpt);
+            let splits_first_line = rest.is_some() && !excerpt.body.contains('\n');
+            // The range that was asked for is noted once, not for each file.
+            let range = excerpt
+                .range
+                .clone()
+                .filter(|_| rest.is_some() || is_first && arguments.cursor.is_some());
+            let mut longer = with_section(&reply, &name, Excerpt { range, ..excerpt });
             longer.note_respelling(file.as_ref().is_ok_and(|file| file.was_respelled()), &name);
             longer.cursor = rest
                 .as_ref()
@@ -58,7 +68,7 @@ pub(super) fn read(arguments: &ReadFile, call: &Call<'_>, mut reply: Reply) -> R
                 .or_else(|| after.clone());
             let is_cramped =
                 room < MIN_SECTION_BYTES && (rest.is_some() || reader.is_err() || !longer.fits());
-            if is_cramped && !is_first {
+            if (is_cramped || splits_first_line) && !is_first {
                 return Ok(reply);
             }
             if longer.fits() || room == 0 {
@@ -76,7 +86,8 @@ pub(super) fn read(arguments: &ReadFile, call: &Call<'_>, mut reply: Reply) -> R
     Ok(reply)
 }
 
-fn with_section(reply: &Reply, name: &str, Excerpt { body, notes, .. }: Excerpt) -> Reply {
+fn with_section(reply: &Reply, name: &str, Excerpt { body, range, notes, .. }: Excerpt) -> Reply {
+    let notes = Vec::from_iter(range.into_iter().chain(notes));
     let mut reply = reply.clone();
     if !notes.is_empty() {
         reply.note(format!("{name}: {}", notes.join(", ")));
