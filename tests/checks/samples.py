@@ -11,7 +11,6 @@ from support import StdioClient, split_note
 
 root = Path(sys.argv[2])
 rows = [line.split("\t")[:2] for line in (root / "EXPECT.tsv").read_text().splitlines()[1:]]
-rows = [row for row in rows if row[0].startswith("text/")]
 
 
 def squeezed(text):

@@ -3,6 +3,8 @@
 mod audit;
 mod command_line;
 mod config;
+#[cfg(feature = "full")]
+mod documents;
 mod harness;
 mod http;
 mod listing;

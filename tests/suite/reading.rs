@@ -206,3 +206,15 @@ fn each_wrong_path_has_its_code() {
     let reply = client.call("read_file", json!({ "path": "d/Shot 9.00 AM.txt" }));
     assert!(reply.body == "shot" && reply.note.contains("9.00\u{202f}AM"));
 }
+
+#[test]
+#[cfg(not(feature = "full"))]
+fn without_the_parsers_a_document_is_unsupported() {
+    let tree = Tree::new(&[]);
+    tree.write("report.pdf", end_to_end::pdf(&["text"]));
+    assert!(
+        tree.serve()
+            .fails("unsupported", "read_file", json!({ "path": "report.pdf" }))
+            .contains("documents feature")
+    );
+}

@@ -1,6 +1,7 @@
 //! What a file system says about an entry.
 
-use std::time::SystemTime;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::time::{Duration, SystemTime};
 
 /// What an entry is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,6 +46,29 @@ pub struct Metadata {
 }
 
 impl Metadata {
+    /// A number that every later change to the file alters, unless it was changed so lately that
+    /// another write could still get the same times.
+    pub fn version(&self, now: SystemTime) -> Option<u64> {
+        let latest = self.changed.unwrap_or(self.modified);
+        // Kernels stamp files by a clock that ticks every few milliseconds. Whole seconds betray a
+        // file system that keeps less, and FAT keeps only every second one.
+        let is_coarse = latest
+            .duration_since(SystemTime::UNIX_EPOCH)
+            .is_ok_and(|since| since.subsec_nanos() == 0);
+        let tick = Duration::from_millis(if is_coarse { 2100 } else { 50 });
+        now.duration_since(latest).is_ok_and(|age| age > tick).then(|| self.stamp())
+    }
+
+    /// A hash of its identity, size and times.
+    pub fn stamp(&self) -> u64 {
+        BuildHasherDefault::<DefaultHasher>::default().hash_one((
+            self.id,
+            self.size,
+            self.modified,
+            self.changed,
+        ))
+    }
+
     /// Whether `other` shows the same entry with nothing done to it. A directory's own entries
     /// don't count.
     pub fn is_same_version(&self, other: &Self) -> bool {

@@ -1,11 +1,11 @@
 //! Finding files by what they hold.
 
-use std::io;
+use std::io::{self, Read, Seek};
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use fs_sandbox::{Entry, Event, Kind, Reach, Visitor};
-use fs_text::{Buffer, Bytes, Text};
+use fs_sandbox::{Entry, Event, Kind, Metadata, Reach, Visitor};
+use fs_text::{Buffer, Bytes, ErrorKind, Identity, Opened, Origin, Remark, Request, Text};
 
 use crate::scan::Scan;
 use crate::{Hit, Pattern, Resume, Search, Summary};
@@ -69,6 +69,8 @@ pub struct FileHits {
 /// Why a file wasn't searched to its end.
 enum Shortfall {
     Binary,
+    FailedDocument,
+    PartialDocument,
     Unreadable,
     Special,
     TooLarge,
@@ -106,6 +108,10 @@ impl Visitor for ContentVisitor<'_> {
         self.search.filter.reach(entry)
     }
 
+    fn is_slow(&self, entry: &Entry<'_>) -> bool {
+        self.search.converter.is_some() && is_named_like_a_document(entry.name())
+    }
+
     fn visit(
         &self,
         entry: &Entry<'_>,
@@ -115,33 +121,84 @@ impl Visitor for ContentVisitor<'_> {
         self.files.fetch_add(1, Relaxed);
         let resumes_here = entry.path() == self.search.walk.from;
         let mut scan = Scan::new(self.query, if resumes_here { self.search.from_line } else { 0 });
-        let shortfall = match entry.kind() {
-            Kind::File => self.scan(entry, &mut scan, &mut buffer.0, is_over).err(),
-            _ => Some(Shortfall::Special),
+        let scanned = if entry.kind() == Kind::File {
+            self.open_and_scan(entry, &mut scan, &mut buffer.0, is_over)
+        } else {
+            Err(Shortfall::Special)
         };
         // A count, or a file's last hits, would be wrong if taken from only a part of it.
-        let stands = shortfall.is_none() || self.reads_forward();
-        let found = (stands && scan.count > 0).then(|| FileHits {
+        let stands = scanned.is_ok() || self.reads_forward();
+        let mut found = (stands && scan.count > 0).then(|| FileHits {
             path: entry.path().to_owned(),
             count: scan.count,
             hits: scan.into_hits(),
         });
+        let shortfall = match scanned {
+            Ok(Origin::Document(document)) => {
+                found
+                    .iter_mut()
+                    .flat_map(|found| &mut found.hits)
+                    .for_each(|hit| hit.part = document.label_at(hit.line.number));
+                let mut unread = document
+                    .parts_marked(Remark::Scanned)
+                    .chain(document.parts_marked(Remark::Unreadable));
+                (unread.next().is_some() || document.damage().is_some())
+                    .then_some(Shortfall::PartialDocument)
+            }
+            scanned => scanned.err(),
+        };
         (found.is_some() || shortfall.is_some()).then_some((found, shortfall))
     }
 }
 
 impl ContentVisitor<'_> {
-    fn scan(
+    fn open_and_scan(
         &self,
         entry: &Entry<'_>,
         scan: &mut Scan<'_>,
         buffer: &mut Buffer,
         is_over: &dyn Fn() -> bool,
-    ) -> Result<(), Shortfall> {
+    ) -> Result<Origin, Shortfall> {
         let file = entry.open().map_err(|_| Shortfall::Unreadable)?;
-        let mut runs = Text::open(Bytes::new(file, buffer), None)?
-            .ok_or(Shortfall::Binary)?
-            .runs(self.query.max_line_bytes);
+        let Some(converter) = self.search.converter else {
+            let text = Text::open(Bytes::new(file, buffer), None)?.ok_or(Shortfall::Binary)?;
+            return self.scan(entry, text, scan, is_over).map(|()| Origin::Plain);
+        };
+        // A document that a search resumes at gets the parser's whole time, or it would never be passed.
+        let interrupt =
+            || is_over() || entry.path() != self.search.walk.from && (self.search.walk.interrupt)();
+        let metadata = *file.metadata();
+        match converter.open(
+            file,
+            buffer,
+            &Request {
+                identity: &|| identity(&metadata),
+                interrupt: &interrupt,
+                ..Request::default()
+            },
+        ) {
+            Ok(Opened::Text(text, origin)) => {
+                self.scan(entry, text, scan, is_over).map(|()| origin)
+            }
+            Ok(Opened::Image | Opened::Binary) => Err(Shortfall::Binary),
+            Err(error) => Err(match error.kind() {
+                ErrorKind::Interrupted => {
+                    Shortfall::Interrupted(Resume { path: entry.path().to_owned(), line: 0 })
+                }
+                ErrorKind::Io => Shortfall::Unreadable,
+                _ => Shortfall::FailedDocument,
+            }),
+        }
+    }
+
+    fn scan(
+        &self,
+        entry: &Entry<'_>,
+        text: Text<'_, impl Read + Seek>,
+        scan: &mut Scan<'_>,
+        is_over: &dyn Fn() -> bool,
+    ) -> Result<(), Shortfall> {
+        let mut runs = text.runs(self.query.max_line_bytes);
         while let Some(run) = runs.next_run()? {
             if scan.feed(run).is_break() || run.is_last || is_over() {
                 break;
@@ -170,9 +227,28 @@ impl ContentVisitor<'_> {
     }
 }
 
+/// What lets a [`fs_text::Converter`] cache a file's text, unless the file has only just changed.
+pub fn identity(metadata: &Metadata) -> Option<Identity> {
+    let file = u128::from(metadata.id.device) << 64 | u128::from(metadata.id.inode);
+    Some(Identity { file, version: metadata.version(std::time::SystemTime::now())? })
+}
+
+/// Contents decide what a file is. Its name only hints at how long it will take.
+pub(crate) fn is_named_like_a_document(name: &str) -> bool {
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    extension.len() > 2
+        && ["pdf", "doc", "docx", "xls", "xlsx", "ppt", "pptx"]
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(extension))
+}
+
 impl From<io::Error> for Shortfall {
     fn from(error: io::Error) -> Self {
-        if error.kind() == io::ErrorKind::FileTooLarge { Self::TooLarge } else { Self::Unreadable }
+        if matches!(error.kind(), io::ErrorKind::FileTooLarge | io::ErrorKind::TimedOut) {
+            Self::TooLarge
+        } else {
+            Self::Unreadable
+        }
     }
 }
 
@@ -194,6 +270,8 @@ impl Search<'_> {
                     match shortfall {
                         None => {}
                         Some(Shortfall::Binary) => skipped.binary += 1,
+                        Some(Shortfall::FailedDocument) => skipped.failed_documents += 1,
+                        Some(Shortfall::PartialDocument) => skipped.partial_documents += 1,
                         Some(Shortfall::Unreadable) => skipped.unreadable += 1,
 
                         Some(Shortfall::Special) => skipped.special += 1,

@@ -21,6 +21,8 @@ pub struct Line {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Hit {
+    /// In a document, the page, slide or sheet that it is on, such as `page 3`.
+    pub part: Option<String>,
     /// The lines before it.
     pub before: Vec<Line>,
     /// The line that matches.

@@ -30,7 +30,7 @@ mod pattern;
 mod scan;
 mod search;
 
-pub use contents::{ContentQuery, Detail, FileHits};
+pub use contents::{ContentQuery, Detail, FileHits, identity};
 pub use hit::{Hit, Line};
 pub use names::{Found, NamePattern};
 pub use pattern::Pattern;

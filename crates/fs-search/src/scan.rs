@@ -153,6 +153,7 @@ impl<'a> Scan<'a> {
             .take_while(|line| line.number < next_match);
         let bytes = &text[line];
         Hit {
+            part: None,
             before,
             line: Line::new(number, bytes, || self.query.pattern.find(bytes)),
             after: after.collect(),

@@ -2,6 +2,8 @@
 
 use fs_sandbox::{Result, Sandbox, Skip, Walk, WalkEnd};
 
+use fs_text::Converter;
+
 use crate::filter::Filter;
 
 /// Which entries a search looks at. Globs ignore case.
@@ -38,6 +40,10 @@ pub struct Skipped {
     pub ignored: u64,
     /// They are not text.
     pub binary: u64,
+    /// They are documents that couldn't be parsed.
+    pub failed_documents: u64,
+    /// They are documents with scanned or undecodable pages. The other pages were searched.
+    pub partial_documents: u64,
     /// They couldn't be opened or read to the end.
     pub unreadable: u64,
     /// They are links, which a search doesn't follow.
@@ -85,6 +91,7 @@ pub struct Search<'a> {
     pub(crate) walk: Walk<'a>,
     pub(crate) filter: Filter,
     pub(crate) from_line: u64,
+    pub(crate) converter: Option<&'a Converter>,
 }
 
 impl<'a> Search<'a> {
@@ -93,7 +100,12 @@ impl<'a> Search<'a> {
         let mut walk = sandbox.walk(&scope.path)?;
         (walk.show_hidden, walk.include_ignored) = (scope.show_hidden, scope.include_ignored);
         let filter = Filter::new(sandbox, scope, walk.path())?;
-        Ok(Self { walk, filter, from_line: 0 })
+        Ok(Self { walk, filter, from_line: 0, converter: None })
+    }
+
+    /// Searches the text of documents and compressed files too. Otherwise they count as binary.
+    pub fn converting(self, converter: &'a Converter) -> Self {
+        Self { converter: Some(converter), ..self }
     }
 
     /// Passes over all that comes before `resume`.

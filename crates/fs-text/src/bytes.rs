@@ -52,6 +52,10 @@ impl<'b, R: Read + Seek> Bytes<'b, R> {
         Ok(length)
     }
 
+    pub(crate) fn into_parts(self) -> (R, &'b mut Buffer) {
+        (self.source, self.buffer)
+    }
+
     fn fill(&mut self, length: usize) -> io::Result<()> {
         while self.filled < length && !self.at_end {
             if self.filled == self.buffer.len() {

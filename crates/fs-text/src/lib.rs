@@ -16,23 +16,45 @@
 //!
 //! Lines end at LF. Reading and searching share [`Text`], so they agree on every character and on
 //! every line number.
+//!
+//! A [`Converter`] opens more than plain text, with these features:
+//!
+//! - `documents`: PDF, Word, Excel and PowerPoint, as text
+//! - `images`: scaled down to a limit
+//! - `gzip`: unpacked as it is read
 
 mod buffer;
 mod bytes;
+mod cache;
+mod converter;
 mod decode;
 mod detect;
+mod document;
 mod editable;
+mod error;
+mod format;
+#[cfg(feature = "gzip")]
+mod gzip;
 mod lines;
 mod page;
+mod parse;
 mod style;
 mod text;
+mod worker;
 
 pub use buffer::Buffer;
 pub use bytes::Bytes;
+pub use cache::Identity;
+pub use converter::{Converter, Limits, Opened, Origin, Request, Source};
 pub use detect::encoding_for_label;
+pub use document::{Document, Remark, Unit};
 pub use editable::{Editable, Splice};
 pub use encoding_rs::{Encoding, UTF_8};
+pub use error::{Error, ErrorKind};
+use format::Format;
 pub use lines::{Run, Runs};
 pub use page::{Page, PageSize, Position};
+pub use parse::Image;
 pub use style::{EncodeError, Style};
 pub use text::Text;
+pub use worker::{Isolation, serve_parser};

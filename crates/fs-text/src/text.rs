@@ -32,7 +32,7 @@ impl<'b, R: Read + Seek> Text<'b, R> {
         let marked = Encoding::for_bom(head)
             .filter(|(marked, _)| given.map_or(!is_utf32(*marked), |given| given == *marked));
         let settled = given.or(marked.map(|(marked, _)| marked));
-        if settled.is_none() && is_binary(head) {
+        if settled.is_none() && (is_binary(head) || crate::Format::of_head(head).is_some()) {
             return Ok(None);
         }
         Ok(Some(Self { bytes, start: marked.map_or(0, |(_, length)| length as u64), settled }))

@@ -12,11 +12,20 @@ use crate::reply::Reply;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 
+/// What all tools, resources and prompts have in common.
+#[derive(Default)]
+pub(crate) struct Shared {
+    pub(crate) limits: Limits,
+    pub(crate) converter: fs_text::Converter,
+    pub(crate) changes: Option<Changes>,
+}
+
 pub(crate) struct Call<'a> {
     /// Narrowed to what this tool may touch.
     pub(crate) sandbox: &'a Sandbox,
     pub(crate) limits: &'a Limits,
     pub(crate) context: &'a Context<'a>,
+    pub(crate) converter: &'a fs_text::Converter,
     pub(crate) changes: Option<&'a Changes>,
     /// What the reply must say about the arguments.
     pub(crate) notes: Vec<String>,
@@ -25,17 +34,14 @@ pub(crate) struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    pub(crate) fn new(
-        sandbox: &'a Sandbox,
-        limits: &'a Limits,
-        changes: Option<&'a Changes>,
-        context: &'a Context<'a>,
-    ) -> Self {
+    pub(crate) fn new(sandbox: &'a Sandbox, shared: &'a Shared, context: &'a Context<'a>) -> Self {
+        let Shared { limits, converter, changes } = shared;
         Self {
             sandbox,
             limits,
             context,
-            changes,
+            converter,
+            changes: changes.as_ref(),
             notes: Vec::new(),
             started: Instant::now(),
             progress_reports: 0.into(),

@@ -92,6 +92,18 @@ impl ToolError {
         ErrorCode::InvalidArgument.because(message)
     }
 
+    /// Why the file at `path` couldn't be given as text or an image.
+    pub(crate) fn converting(path: &str, error: impl Into<fs_text::Error>) -> Self {
+        let error = error.into();
+        let code = match error.kind() {
+            fs_text::ErrorKind::TooLarge => ErrorCode::TooLarge,
+            fs_text::ErrorKind::NoSuchPages => ErrorCode::InvalidArgument,
+            fs_text::ErrorKind::Io | fs_text::ErrorKind::Interrupted => ErrorCode::Io,
+            _ => ErrorCode::Unsupported,
+        };
+        code.because(format!("{path} {error}"))
+    }
+
     pub(crate) fn io(path: &str, cause: &std::io::Error) -> Self {
         fs_sandbox::Error::io(path, cause).into()
     }

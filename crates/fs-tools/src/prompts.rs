@@ -39,20 +39,27 @@ pub(crate) fn add(files: &Files, builder: Builder) -> Builder {
             prompt.requiring(parameter.name, parameter.description)
         });
         let files = files.clone();
-        builder.prompt(prompt, move |About { path }, _| Ok(about(&files, &path, request)?))
+        builder.prompt(prompt, move |About { path }, context| {
+            Ok(about(&files, &path, request, context)?)
+        })
     });
     let files = files.clone();
     builder.completion(move |request, _| complete(&files, request))
 }
 
-fn about(files: &Files, path: &str, request: &str) -> Result<PromptResult, RpcError> {
+fn about(
+    files: &Files,
+    path: &str,
+    request: &str,
+    context: &mcp_dispatch::Context<'_>,
+) -> Result<PromptResult, RpcError> {
     let file = files
         .sandbox
         .open(path)
         .map_err(|error| RpcError::invalid_params(ToolError::from(error).to_string()))?;
     let uri = files.sandbox.uri(file.path()).unwrap_or_default();
     // A prompt goes straight into the model's context, so it keeps to a reply's budget.
-    let contents = match files.whole(&file, &uri, files.limits.reply_bytes) {
+    let contents = match files.whole(&file, &uri, files.shared.limits.reply_bytes, context) {
         Ok(contents) if matches!(contents.body, ResourceBody::Text(_)) => {
             Content::resource(contents)
         }

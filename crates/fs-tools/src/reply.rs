@@ -12,12 +12,14 @@ pub(crate) struct Reply {
     notes: Vec<String>,
     pub(crate) cursor: Option<String>,
     change: Option<String>,
+    /// Blocks that follow the text.
+    pub(crate) images: Vec<Content>,
     pub(crate) body: String,
 }
 
 impl Reply {
     pub(crate) fn new(budget: usize, notes: Vec<String>) -> Self {
-        Self { budget, notes, cursor: None, change: None, body: String::new() }
+        Self { budget, notes, cursor: None, change: None, images: Vec::new(), body: String::new() }
     }
 
     /// This reply with `body`, and with the id that undoes `change`.
@@ -55,7 +57,7 @@ impl Reply {
         }
         let note = self.note_line(self.budget.saturating_sub(self.body.len()));
         let text = if note.is_empty() { self.body } else { note + &self.body };
-        ToolResult::new(vec![Content::text(text)])
+        ToolResult::new([Content::text(text)].into_iter().chain(self.images).collect())
     }
 
     /// The note with its line end, cut to `limit` except for a cursor or id, which is useless in part.

@@ -2,30 +2,32 @@
 
 use std::io::Read;
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use fs_sandbox::{Entry, Event, File, Kind, Sandbox, Visitor, WalkEnd, Watcher};
-use fs_text::{Buffer, Bytes, PageSize, Text};
+use fs_text::{Buffer, Opened, PageSize, Request};
 use mcp_dispatch::protocol::{Resource, ResourceContents, ResourceTemplate, RpcError};
 use mcp_dispatch::{
     Context, Notifier, Outcome, ResourcePage, ResourceProvider, ResourceRead, Watch,
 };
 
+use crate::ErrorCode;
+use crate::call::Shared;
 use crate::cursor::Cursors;
 use crate::error::ToolError;
-use crate::{ErrorCode, Limits};
 
 const PAGE_RESOURCES: usize = 200;
 
 #[derive(Clone)]
 pub(crate) struct Files {
     pub(crate) sandbox: Sandbox,
-    pub(crate) limits: Limits,
+    pub(crate) shared: Arc<Shared>,
     watcher: Watcher,
 }
 
 impl Files {
-    pub(crate) fn new(sandbox: Sandbox, limits: Limits) -> Self {
-        Self { watcher: Watcher::new(sandbox.clone()), sandbox, limits }
+    pub(crate) fn new(sandbox: Sandbox, shared: Arc<Shared>) -> Self {
+        Self { watcher: Watcher::new(sandbox.clone()), sandbox, shared }
     }
 
     /// Each folder's template, and the path that its variable is relative to.
@@ -54,8 +56,9 @@ impl Files {
         file: &File,
         uri: &str,
         limit: usize,
+        context: &Context<'_>,
     ) -> Result<ResourceContents, ToolError> {
-        let failed = |cause| ToolError::io(file.path(), &cause);
+        let failed = |cause: std::io::Error| ToolError::converting(file.path(), cause);
         let too_large = || {
             ErrorCode::TooLarge.because(format!(
                 "{} is over {limit} bytes; read it in pages with the read_file tool",
@@ -63,9 +66,26 @@ impl Files {
             ))
         };
         let mut buffer = Buffer::default();
-        let Some(mut text) =
-            Text::open(Bytes::new(file.clone(), &mut buffer), None).map_err(failed)?
-        else {
+        let (identity, interrupt) =
+            (|| fs_search::identity(file.metadata()), || context.is_cancelled());
+        let request = Request {
+            enough_bytes: limit,
+            identity: &identity,
+            interrupt: &interrupt,
+            ..Request::default()
+        };
+        let opened = self
+            .shared
+            .converter
+            .open(file.clone(), &mut buffer, &request)
+            .map_err(|error| ToolError::converting(file.path(), error))?;
+        if matches!(opened, Opened::Image)
+            && file.metadata().size <= limit as u64
+            && let Ok(image) = self.shared.converter.image(file.clone(), &interrupt)
+        {
+            return Ok(ResourceContents::blob(uri, image.media_type, &image.bytes));
+        }
+        let Opened::Text(mut text, _) = opened else {
             if file.metadata().size > limit as u64 {
                 return Err(too_large());
             }
@@ -96,7 +116,8 @@ impl ResourceProvider for Files {
             .map_err(|error| RpcError::invalid_params(error.message))?
             .unwrap_or_default();
         let started = std::time::Instant::now();
-        let interrupt = || context.is_cancelled() || started.elapsed() >= self.limits.search_time;
+        let interrupt =
+            || context.is_cancelled() || started.elapsed() >= self.shared.limits.search_time;
         // A folder that is unplugged has no resources, which is no error.
         let Ok(mut walk) = self.sandbox.walk("") else { return Ok(ResourcePage::default()) };
         (walk.from, walk.interrupt) = (&from, &interrupt);
@@ -123,11 +144,11 @@ impl ResourceProvider for Files {
         })
     }
 
-    fn read(&self, uri: &str, _: &Context<'_>) -> Outcome<ResourceRead> {
+    fn read(&self, uri: &str, context: &Context<'_>) -> Outcome<ResourceRead> {
         let file =
             self.sandbox.open(file_uri(uri)?).map_err(|error| refusal(uri, &error.into()))?;
         Ok(self
-            .whole(&file, uri, self.limits.resource_bytes)
+            .whole(&file, uri, self.shared.limits.resource_bytes, context)
             .map_err(|error| refusal(uri, &error))?
             .into())
     }

@@ -8,7 +8,7 @@ use fs_sandbox::{Error, ErrorKind, Sandbox};
 use mcp_dispatch::protocol::{RawJson, ToolResult};
 use mcp_dispatch::{Builder, Context};
 
-use crate::call::Call;
+use crate::call::{Call, Shared};
 use crate::changes::Changes;
 use crate::format::cut;
 use crate::resources::Files;
@@ -19,8 +19,7 @@ use crate::{Limits, prompts};
 #[must_use]
 pub struct FileTools {
     sandbox: Sandbox,
-    limits: Limits,
-    changes: Option<Arc<Changes>>,
+    shared: Shared,
     rules: BTreeMap<String, ToolRule>,
 }
 
@@ -37,17 +36,25 @@ pub struct ToolRule {
 impl FileTools {
     /// The reading tools, reaching what `sandbox` does, under the default limits.
     pub fn new(sandbox: Sandbox) -> Self {
-        Self { sandbox, limits: Limits::default(), changes: None, rules: BTreeMap::new() }
+        Self { sandbox, shared: Shared::default(), rules: BTreeMap::new() }
     }
 
     /// Replaces the default limits.
-    pub fn limits(self, limits: Limits) -> Self {
-        Self { limits, ..self }
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.shared.limits = limits;
+        self
+    }
+
+    /// Replaces the default converter, which parses documents and images in this process.
+    pub fn converter(mut self, converter: fs_text::Converter) -> Self {
+        self.shared.converter = converter;
+        self
     }
 
     /// Adds those writing tools that the sandbox's rules give something to do.
-    pub fn editor(self, editor: Editor) -> Self {
-        Self { changes: Some(Arc::new(Changes::new(editor))), ..self }
+    pub fn editor(mut self, editor: Editor) -> Self {
+        self.shared.changes = Some(Changes::new(editor));
+        self
     }
 
     /// Disables or narrows the tool called `name`.
@@ -57,9 +64,9 @@ impl FileTools {
     }
 
     /// Adds everything to `builder`, with instructions that tell the model what is served.
-    pub fn add_to(self, builder: Builder) -> Result<Builder, Error> {
+    pub fn add_to(mut self, builder: Builder) -> Result<Builder, Error> {
         let invalid = |message| Err(Error::new(ErrorKind::InvalidArgument, message));
-        if self.limits.reply_bytes < Limits::MIN_REPLY_BYTES {
+        if self.shared.limits.reply_bytes < Limits::MIN_REPLY_BYTES {
             return invalid(format!(
                 "the reply budget must be at least {} bytes",
                 Limits::MIN_REPLY_BYTES
@@ -73,19 +80,20 @@ impl FileTools {
         }
 
         let mut builder = builder.instructions(self.instructions());
+        let shared = Arc::new(std::mem::take(&mut self.shared));
         for spec in &tools::ALL {
             // Narrowed first, so that a bad rule is an error even on a tool that is off.
             let sandbox = self.sandbox_of(spec.name)?;
             if self.rules.get(spec.name).is_some_and(|rule| rule.disabled)
-                || !self.has_work(spec.effect)
+                || !self.has_work(spec.effect, shared.changes.is_some())
             {
                 continue;
             }
             if spec.name == ReadFile::NAME {
-                let files = Files::new(sandbox.clone(), self.limits);
+                let files = Files::new(sandbox.clone(), shared.clone());
                 builder = prompts::add(&files, builder).resources(files);
             }
-            builder = builder.tool(spec.describe(), self.handler(spec, sandbox));
+            builder = builder.tool(spec.describe(), handler(spec, sandbox, shared.clone()));
         }
         Ok(builder)
     }
@@ -99,32 +107,13 @@ impl FileTools {
         paths(tool).map_or_else(|| Ok(sandbox.clone()), |paths| sandbox.narrow(paths))
     }
 
-    fn has_work(&self, effect: Effect) -> bool {
+    fn has_work(&self, effect: Effect, has_editor: bool) -> bool {
         match effect {
             Effect::Reads => true,
-            Effect::Appends => self.changes.is_some() && self.sandbox.may_append(),
+            Effect::Appends => has_editor && self.sandbox.may_append(),
             Effect::Creates | Effect::Replaces | Effect::Rewrites => {
-                self.changes.is_some() && self.sandbox.may_write()
+                has_editor && self.sandbox.may_write()
             }
-        }
-    }
-
-    fn handler(
-        &self,
-        spec: &'static Spec,
-        sandbox: Sandbox,
-    ) -> impl Fn(RawJson, &Context<'_>) -> mcp_dispatch::Outcome<ToolResult> + use<> {
-        let (limits, changes) = (self.limits, self.changes.clone());
-        move |arguments, context| {
-            Ok(
-                match (spec.run)(
-                    arguments.as_str(),
-                    Call::new(&sandbox, &limits, changes.as_deref(), context),
-                ) {
-                    Ok(reply) => reply.into_result(),
-                    Err(error) => ToolResult::error(cut(&error.to_string(), limits.reply_bytes)),
-                },
-            )
         }
     }
 
@@ -142,5 +131,18 @@ impl FileTools {
         format!(
             "{paths} A first line that starts with [note] is the server's, not the file's. If it ends with a cursor, repeat the call with that cursor for more."
         )
+    }
+}
+
+fn handler(
+    spec: &'static Spec,
+    sandbox: Sandbox,
+    shared: Arc<Shared>,
+) -> impl Fn(RawJson, &Context<'_>) -> mcp_dispatch::Outcome<ToolResult> {
+    move |arguments, context| {
+        Ok(match (spec.run)(arguments.as_str(), Call::new(&sandbox, &shared, context)) {
+            Ok(reply) => reply.into_result(),
+            Err(error) => ToolResult::error(cut(&error.to_string(), shared.limits.reply_bytes)),
+        })
     }
 }

@@ -4,6 +4,7 @@ mod call;
 mod cli;
 mod http;
 mod limits;
+mod parser;
 mod wiring;
 
 use std::process::ExitCode;
@@ -17,6 +18,9 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|first| first == parser::ARGUMENT) {
+        return parser::serve();
+    }
     let cli = Cli::parse();
     server_setup::fit_process_limits();
     let outcome = match cli.command {

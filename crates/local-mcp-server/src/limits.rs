@@ -17,6 +17,18 @@ pub(crate) fn tools(settings: &Settings) -> fs_tools::Limits {
     }
 }
 
+pub(crate) fn converter(given: &Limits) -> fs_text::Limits {
+    let default = fs_text::Limits::default();
+    fs_text::Limits {
+        document_bytes: or(given.document_bytes, default.document_bytes),
+        time: seconds_or(given.document_seconds, default.time),
+        memory_bytes: or(given.document_memory_bytes, default.memory_bytes),
+        at_once: or(given.documents_at_once, default.at_once),
+        image_bytes: or(given.image_bytes, default.image_bytes),
+        cache_bytes: or(given.document_cache_bytes, default.cache_bytes),
+    }
+}
+
 pub(crate) fn editor(given: &Limits) -> fs_edit::Limits {
     let default = fs_edit::Limits::default();
     fs_edit::Limits {

@@ -53,7 +53,11 @@ pub(crate) fn start(folders: &[PathBuf], options: &Options) -> Result<(Settings,
 }
 
 fn tools(settings: &Settings) -> Result<FileTools> {
-    let mut tools = FileTools::new(settings.sandbox.clone()).limits(limits::tools(settings));
+    let converter =
+        fs_text::Converter::new(crate::parser::isolation()?, limits::converter(&settings.limits));
+    let mut tools = FileTools::new(settings.sandbox.clone())
+        .limits(limits::tools(settings))
+        .converter(converter);
     for (name, table) in &settings.tools {
         tools = tools.rule(
             name,

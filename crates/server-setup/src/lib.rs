@@ -27,6 +27,6 @@ mod state;
 pub use audit::{AuditLog, Vocabulary};
 pub use config::{Limits, ToolTable};
 pub use error::{Error, ErrorKind, Result};
-pub use process::fit_process_limits;
+pub use process::{confine_process, fit_process_limits};
 pub use settings::{Flags, Settings};
 pub use state::StateFolder;

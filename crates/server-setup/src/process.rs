@@ -1,4 +1,36 @@
-//! Making the most of the limits that the process was started under.
+//! The operating system's limits on this process.
+
+use std::time::Duration;
+
+/// Confines a parser's process: to `memory_bytes`, to about `time` even if its server has died, and
+/// on Unix to the descriptors it has, so that it can open no file or socket.
+pub fn confine_process(memory_bytes: usize, time: Duration) {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource, Rlimit, setrlimit};
+        let limits = [
+            (Resource::Data, memory_bytes as u64),
+            (Resource::Cpu, 2 * time.as_secs() + 2),
+            (Resource::Core, 0),
+            (Resource::Nofile, 3),
+        ];
+        for (resource, limit) in limits {
+            // It fails only where a stricter limit holds already, or the system has no such limit.
+            _ = setrlimit(resource, Rlimit { current: Some(limit), maximum: Some(limit) });
+        }
+    }
+    // Other systems don't enforce a limit on memory, so there the process watches itself.
+    #[cfg(not(target_os = "linux"))]
+    std::thread::spawn(move || {
+        let started = std::time::Instant::now();
+        while started.elapsed() < 2 * time
+            && memory_stats::memory_stats().is_none_or(|used| used.physical_mem <= memory_bytes)
+        {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        std::process::exit(1);
+    });
+}
 
 /// Raises the limit on descriptors, and keeps the allocator from using up a limit on memory.
 ///

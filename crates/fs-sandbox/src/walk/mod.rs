@@ -33,6 +33,11 @@ pub trait Visitor: Sync {
         Reach::None
     }
 
+    /// Whether visiting `entry` is likely to take so long that it should be a task of its own.
+    fn is_slow(&self, _entry: &Entry<'_>) -> bool {
+        false
+    }
+
     /// Visits `entry`. A long visit should give up once `is_over` says that its result has no taker.
     fn visit(
         &self,
@@ -234,7 +239,8 @@ impl Walk<'_> {
             {
                 match tasks.last_mut() {
                     Some((_, Task::Visit { steps, .. }))
-                        if steps.len() < BATCH_ENTRIES || step == Err(Skip::Link) =>
+                        if steps.len() < BATCH_ENTRIES && !visitor.is_slow(&entry)
+                            || step == Err(Skip::Link) =>
                     {
                         steps.push(step)
                     }

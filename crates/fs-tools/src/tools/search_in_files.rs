@@ -57,7 +57,7 @@ enum Output {
 impl FileTool for SearchInFiles {
     const NAME: &str = "search_in_files";
     const TITLE: &str = "Search file contents";
-    const DESCRIPTION: &str = "Search the CONTENTS of files, recursively, like grep. Gives each file's path, then line:text. To find files by name use search_files.";
+    const DESCRIPTION: &str = "Search the CONTENTS of files, PDF and Office documents too, recursively, like grep. Gives each file's path, then line:text. To find files by name use search_files.";
     const PARAMETERS: &[Parameter] = &[
         required("query", Type::String, "Text within one line"),
         optional("path", Type::String, "File or directory"),
@@ -98,6 +98,7 @@ impl FileTool for SearchInFiles {
         let (interrupt, mut context_is_cut) = (|| call.should_stop(), false);
         let (mut items, budget) = (Items::new(reply.budget, max_results), reply.budget);
         let summary = search
+            .converting(call.converter)
             .resume_at(&resume)
             .interrupt_when(&interrupt)
             .contents(&query, |file| self.add(&mut items, file, budget, &mut context_is_cut));
@@ -105,6 +106,11 @@ impl FileTool for SearchInFiles {
             reply.note("some context cut to fit");
         }
         items.continue_at(summary.interrupted_at.clone());
+        if let Some(count @ 1..) =
+            summary.interrupted_at.as_ref().and_then(|resume| documents_from(call, &scope, resume))
+        {
+            reply.note(format!("{} not reached yet", counted(count, "document")));
+        }
 
         items.finish(|shown, next| {
             let mut reply = reply.clone();
@@ -195,13 +201,11 @@ impl SearchInFiles {
                 .chain(after)
                 .filter(|line| shown.insert(line.number))
             {
-                _ = writeln!(
-                    text,
-                    "{}{}{}",
-                    line.number,
-                    if line.number == hit.line.number { ':' } else { '-' },
-                    line.text
-                );
+                _ = match (line.number == hit.line.number, &hit.part) {
+                    (true, Some(part)) => writeln!(text, "{}:[{part}] {}", line.number, line.text),
+                    (true, None) => writeln!(text, "{}:{}", line.number, line.text),
+                    (false, _) => writeln!(text, "{}-{}", line.number, line.text),
+                };
             }
             items.push(at(hit.line.number), &text)?;
             text.clear();
@@ -230,6 +234,22 @@ impl SearchInFiles {
             reply.note("the query was taken literally (regex=true)");
         }
     }
+}
+
+/// How many files from `resume` on are named like documents, if that can be told in a moment.
+fn documents_from(call: &Call<'_>, scope: &Scope, resume: &Resume) -> Option<u64> {
+    let (started, mut count) = (std::time::Instant::now(), 0);
+    let interrupt = || started.elapsed().as_millis() > 500;
+    let names = fs_search::NamePattern::new("*.{pdf,doc,docx,xls,xlsx,ppt,pptx}", true).ok()?;
+    let summary = Search::new(call.sandbox, scope)
+        .ok()?
+        .resume_at(resume)
+        .interrupt_when(&interrupt)
+        .names(&names, |_| {
+            count += 1;
+            ControlFlow::Continue(())
+        });
+    summary.interrupted_at.is_none().then_some(count)
 }
 
 /// A hit's context, less its outer lines if it would take more than `room`.

@@ -17,8 +17,18 @@ pub(super) fn note_skipped(
     summary: &Summary,
     [hidden_label, ignored_label]: [&str; 2],
 ) {
-    let Skipped { hidden, ignored, binary, unreadable, links, special, too_large, .. } =
-        summary.skipped;
+    let Skipped {
+        hidden,
+        ignored,
+        binary,
+        unreadable,
+        links,
+        special,
+        too_large,
+        failed_documents,
+        partial_documents,
+        ..
+    } = summary.skipped;
     let counts = [
         (hidden, hidden_label),
         (ignored, ignored_label),
@@ -27,6 +37,8 @@ pub(super) fn note_skipped(
         (links, "linked (not followed)"),
         (special, "special"),
         (too_large, "too large"),
+        (failed_documents, "failed to parse (read_file says why)"),
+        (partial_documents, "with scanned or unreadable pages"),
     ];
     let skipped: Vec<_> = counts
         .iter()

@@ -1,15 +1,16 @@
-//! As much of one file as fits, and what there is to say about it.
+//! As much of one file as fits.
 
 use std::fmt::Write;
 use std::io::{self, Read, Seek};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use fs_sandbox::File;
-use fs_text::{Bytes, Encoding, Page, PageSize, Position, Text, UTF_8};
+use fs_text::{Buffer, Image, Opened, Origin, PageSize, Position, Request, Text};
 use mcp_dispatch::Context;
+use mcp_dispatch::protocol::Content;
 use serde::{Deserialize, Serialize};
 
-use super::ReadFile;
+use super::{ReadFile, notes};
 use crate::call::Call;
 use crate::error::{Result, ToolError};
 use crate::fingerprint::Fingerprint;
@@ -31,6 +32,7 @@ pub(super) struct Bookmark {
 #[derive(Default)]
 pub(super) struct Excerpt {
     pub(super) body: String,
+    pub(super) image: Option<Content>,
     /// Which part of the file the body is, unless it is all of it.
     pub(super) range: Option<String>,
     pub(super) notes: Vec<String>,
@@ -39,25 +41,34 @@ pub(super) struct Excerpt {
 
 /// One file, opened at the place to read from.
 pub(super) struct Reader<'a> {
-    arguments: &'a ReadFile,
-    file: &'a File,
-    fingerprint: Option<Fingerprint>,
-    starts_inside_line: bool,
+    file: Marker<'a>,
     source: Source<'a>,
 }
 
-#[expect(clippy::large_enum_variant, reason = "there is one at a time, on the stack")]
 enum Source<'a> {
-    Text {
-        text: Text<'a, Cancellable<'a>>,
-        start: Position,
-        lines: Option<u64>,
-    },
+    Text(Passage<'a>),
     /// `offset` is beyond the file's lines, of which there are this many.
     PastEnd(u64),
+    Image(Image),
     Binary {
         offset: u64,
     },
+}
+
+/// A text, and which of it is wanted.
+struct Passage<'a> {
+    arguments: &'a ReadFile,
+    text: Text<'a, fs_text::Source<Cancellable<'a>>>,
+    origin: Origin,
+    start: Position,
+    lines: Option<u64>,
+    starts_inside_line: bool,
+}
+
+/// Makes bookmarks in a file, fingerprinting it only if one is needed.
+struct Marker<'a> {
+    file: &'a File,
+    fingerprint: Option<Fingerprint>,
 }
 
 impl<'a> Reader<'a> {
@@ -66,7 +77,8 @@ impl<'a> Reader<'a> {
         call: &'a Call<'_>,
         file: &'a File,
         bookmark: Option<Bookmark>,
-        buffer: &'a mut fs_text::Buffer,
+        budget: usize,
+        buffer: &'a mut Buffer,
     ) -> Result<Self> {
         let mut encoding = arguments.given_encoding()?;
         if let Some(bookmark) = &bookmark {
@@ -74,147 +86,67 @@ impl<'a> Reader<'a> {
             encoding =
                 encoding.or(bookmark.encoding.as_deref().and_then(fs_text::encoding_for_label));
         }
-        let starts_inside_line = bookmark.as_ref().is_some_and(|bookmark| bookmark.inside_line);
-        let bytes = Bytes::new(Cancellable(file.clone(), call.context), buffer);
-        let source = Source::open(arguments, bytes, encoding, bookmark)
-            .map_err(|cause| ToolError::io(file.path(), &cause))?;
-        Ok(Self { arguments, file, fingerprint: None, starts_inside_line, source })
+        let offset = bookmark.as_ref().map_or(0, |bookmark| bookmark.offset);
+        let (identity, interrupt) =
+            (|| fs_search::identity(file.metadata()), || call.context.is_cancelled());
+        // Where a line is in a document can't be known before it has been extracted.
+        let enough_bytes = if bookmark.is_none() && arguments.offset.is_some_and(|line| line != 1) {
+            usize::MAX
+        } else {
+            (offset as usize).saturating_add(2 * budget)
+        };
+        let request = Request {
+            encoding,
+            pages: arguments.pages.as_deref(),
+            enough_bytes,
+            identity: &identity,
+            interrupt: &interrupt,
+        };
+
+        let source = call
+            .converter
+            .open(Cancellable(file.clone(), call.context), buffer, &request)
+            .and_then(|opened| match opened {
+                Opened::Text(text, origin) => Ok(Passage::open(arguments, text, origin, bookmark)?),
+                Opened::Image => call.converter.image(file.clone(), &interrupt).map(Source::Image),
+                Opened::Binary => Ok(Source::Binary { offset }),
+            });
+        Ok(Self {
+            source: source.map_err(|error| ToolError::converting(file.path(), error))?,
+            file: Marker { file, fingerprint: None },
+        })
     }
 
     /// The excerpt whose body fits `room`, in a reply of `budget`.
     pub(super) fn excerpt(&mut self, room: usize, budget: usize) -> Result<Excerpt> {
-        let path = self.file.path();
-        let failed = |cause| ToolError::io(path, &cause);
+        let only_note = |note| Excerpt { notes: vec![note], ..Excerpt::default() };
         match &mut self.source {
-            Source::PastEnd(lines) => {
-                let notes = vec![format!(
-                    "offset is past the end: the file has {}",
-                    counted(*lines, "line")
-                )];
-                Ok(Excerpt { notes, ..Excerpt::default() })
-            }
-            &mut Source::Binary { offset } => self.base64(offset, room.min(budget / 4)),
-            &mut Source::Text { ref mut text, start, lines } => {
-                let numbered_from = start.line.filter(|_| self.arguments.line_numbers);
-                let bytes_per_line = numbered_from
-                    .map_or(0, |first| first.saturating_add(room as u64).ilog10() as usize + 2);
-                let page = text
-                    .page(start, PageSize { bytes: room, lines, bytes_per_line })
-                    .map_err(failed)?;
-                let (encoding, settled, is_marked) =
-                    (text.encoding(), text.settled_encoding(), text.has_byte_order_mark());
-
-                let (range, mut notes) = (self.range_note(start, &page), Vec::new());
-                if self.starts_inside_line {
-                    notes.push("starting inside a line".into());
-                }
-                if page.line_ends == 0 && page.text.trim_end().contains('\r') {
-                    notes.push("its lines end with CR alone, so they count as one".into());
-                }
-                notes.extend(self.encoding_note(encoding, is_marked, page.undecodable));
-                let lines_left = lines
-                    .map(|lines| lines.saturating_sub(page.line_ends))
-                    .filter(|left| *left > 0);
-                let next = (!page.is_last)
-                    .then(|| self.bookmark(page.end, lines_left, settled))
-                    .transpose()?;
-                let next = next.map(|next| Bookmark { inside_line: page.line_ends == 0, ..next });
-                Ok(Excerpt { body: numbered(page.text, numbered_from), range, notes, next })
+            Source::Text(passage) => passage.excerpt(&mut self.file, room),
+            Source::PastEnd(lines) => Ok(only_note(format!(
+                "offset is past the end: the file has {}",
+                counted(*lines, "line")
+            ))),
+            Source::Binary { offset } => base64(&mut self.file, *offset, room.min(budget / 4)),
+            Source::Image(image) => {
+                let note = notes::image(image, self.file.file.metadata().size);
+                Ok(Excerpt {
+                    image: Some(Content::image(&image.bytes, &image.media_type)),
+                    ..only_note(note)
+                })
             }
         }
-    }
-
-    fn base64(&mut self, offset: u64, room: usize) -> Result<Excerpt> {
-        let (mut file, mut bytes) = (self.file.clone(), Vec::new());
-        let length = (room / 4).max(1) * 3;
-        let read = file
-            .seek(io::SeekFrom::Start(offset))
-            .and_then(|_| file.take(length as u64).read_to_end(&mut bytes));
-        let (end, size) = (
-            offset + read.map_err(|cause| ToolError::io(self.file.path(), &cause))? as u64,
-            self.file.metadata().size,
-        );
-
-        let mut notes = vec![format!("binary, as base64: bytes {offset}-{end} of {size}")];
-        if offset == 0 {
-            notes.push("if it is UTF-16 text, pass encoding=\"utf-16le\"".into());
-        }
-        let is_last = end >= size || bytes.is_empty();
-        let next = (!is_last)
-            .then(|| self.bookmark(Position { offset: end, line: None }, None, None))
-            .transpose()?;
-        Ok(Excerpt { body: BASE64_STANDARD.encode(bytes), range: None, notes, next })
-    }
-
-    fn range_note(&self, start: Position, page: &Page) -> Option<String> {
-        let size = self.file.metadata().size;
-        let Some(first) = start.line else {
-            return Some(format!("bytes {}-{} of {size}", start.offset, page.end.offset));
-        };
-        let last = (first + page.lines()).saturating_sub(1);
-        match page.is_last {
-            true if first == 1 && self.arguments.cursor.is_none() => None,
-            true => Some(format!("lines {first}-{last} of {last}")),
-            false if page.line_ends == 0 => Some(format!(
-                "part of line {first}, bytes {}-{} of {size}",
-                start.offset, page.end.offset
-            )),
-            false => Some(format!("lines {first}-{last}, to byte {} of {size}", page.end.offset)),
-        }
-    }
-
-    fn encoding_note(
-        &self,
-        encoding: &'static Encoding,
-        is_marked: bool,
-        undecodable: usize,
-    ) -> Option<String> {
-        let name = encoding.name();
-        let is_certain = is_marked || self.arguments.encoding.is_some();
-        match undecodable {
-            0 if encoding == UTF_8 => None,
-            0 if is_certain => Some(format!("decoded from {name}")),
-            0 => Some(format!("decoded from {name}, a guess (encoding overrides it)")),
-            count => Some(format!(
-                "{} did not decode as {name} (encoding overrides it)",
-                counted(count, "byte")
-            )),
-        }
-    }
-
-    fn bookmark(
-        &mut self,
-        at: Position,
-        lines_left: Option<u64>,
-        encoding: Option<&'static Encoding>,
-    ) -> Result<Bookmark> {
-        let fingerprint = match self.fingerprint {
-            Some(fingerprint) => fingerprint,
-            None => *self.fingerprint.insert(Fingerprint::of(self.file)?),
-        };
-        let encoding = encoding.map(|encoding| encoding.name().to_owned());
-        Ok(Bookmark {
-            offset: at.offset,
-            line: at.line,
-            lines_left,
-            inside_line: false,
-            encoding,
-            fingerprint,
-        })
     }
 }
 
-impl<'a> Source<'a> {
+impl<'a> Passage<'a> {
     fn open(
-        arguments: &ReadFile,
-        bytes: Bytes<'a, Cancellable<'a>>,
-        encoding: Option<&'static Encoding>,
+        arguments: &'a ReadFile,
+        mut text: Text<'a, fs_text::Source<Cancellable<'a>>>,
+        origin: Origin,
         bookmark: Option<Bookmark>,
-    ) -> io::Result<Self> {
-        let Some(mut text) = Text::open(bytes, encoding)? else {
-            return Ok(Self::Binary { offset: bookmark.map_or(0, |bookmark| bookmark.offset) });
-        };
+    ) -> io::Result<Source<'a>> {
         let lines = bookmark.as_ref().and_then(|bookmark| bookmark.lines_left).or(arguments.limit);
+        let starts_inside_line = bookmark.as_ref().is_some_and(|bookmark| bookmark.inside_line);
         let mut start = match (bookmark, arguments.offset.unwrap_or(1)) {
             (Some(Bookmark { offset, line, .. }), _) => {
                 Position { offset, line: line.map(|line| line.min(u64::MAX / 2)) }
@@ -222,14 +154,108 @@ impl<'a> Source<'a> {
             (None, from_end @ ..0) => text.last_lines(from_end.unsigned_abs())?,
             (None, number) => match text.line(number.unsigned_abs())? {
                 Ok(start) => start,
-                Err(lines) => return Ok(Self::PastEnd(lines)),
+                Err(lines) => return Ok(Source::PastEnd(lines)),
             },
         };
         if arguments.line_numbers {
             start = text.numbered(start)?;
         }
-        Ok(Self::Text { text, start, lines })
+        Ok(Source::Text(Self { arguments, text, origin, start, lines, starts_inside_line }))
     }
+
+    fn excerpt(&mut self, marker: &mut Marker<'_>, room: usize) -> Result<Excerpt> {
+        let Self { arguments, start, lines, .. } = *self;
+        let numbered_from = start.line.filter(|_| arguments.line_numbers);
+        let bytes_per_line = numbered_from
+            .map_or(0, |first| first.saturating_add(room as u64).ilog10() as usize + 2);
+        let page = self
+            .text
+            .page(start, PageSize { bytes: room, lines, bytes_per_line })
+            .map_err(|cause| ToolError::converting(marker.file.path(), cause))?;
+
+        let (size, mut notes) = match &self.origin {
+            Origin::Plain => (Some(marker.file.metadata().size), Vec::new()),
+            Origin::Gzip => (None, vec!["unpacked from gzip".into()]),
+            Origin::Document(document) => (None, notes::document(document)),
+        };
+        let is_whole = page.is_last && start.line == Some(1) && arguments.cursor.is_none();
+        let range = (!is_whole).then(|| notes::range(start, &page, size));
+        let remarks = [
+            (self.starts_inside_line, "starting inside a line"),
+            (
+                page.line_ends == 0 && page.text.trim_end().contains('\r'),
+                "its lines end with CR alone, so they count as one",
+            ),
+            (
+                arguments.pages.is_some() && !matches!(self.origin, Origin::Document(_)),
+                "ignored pages, which is for documents",
+            ),
+        ];
+        notes.extend(
+            remarks
+                .into_iter()
+                .filter(|(applies, _)| *applies)
+                .map(|(_, remark)| remark.to_owned()),
+        );
+        notes.extend(notes::encoding(
+            self.text.encoding(),
+            self.text.has_byte_order_mark() || arguments.encoding.is_some(),
+            page.undecodable,
+        ));
+
+        let next =
+            (!page.is_last).then(|| marker.at(page.end.offset)).transpose()?.map(|bookmark| {
+                Bookmark {
+                    line: page.end.line,
+                    lines_left: lines
+                        .map(|lines| lines.saturating_sub(page.line_ends))
+                        .filter(|left| *left > 0),
+                    inside_line: page.line_ends == 0,
+                    encoding: self
+                        .text
+                        .settled_encoding()
+                        .map(|encoding| encoding.name().to_owned()),
+                    ..bookmark
+                }
+            });
+        Ok(Excerpt { body: numbered(page.text, numbered_from), image: None, range, notes, next })
+    }
+}
+
+impl Marker<'_> {
+    fn at(&mut self, offset: u64) -> Result<Bookmark> {
+        let fingerprint = match self.fingerprint {
+            Some(fingerprint) => fingerprint,
+            None => *self.fingerprint.insert(Fingerprint::of(self.file)?),
+        };
+        Ok(Bookmark {
+            offset,
+            line: None,
+            lines_left: None,
+            inside_line: false,
+            encoding: None,
+            fingerprint,
+        })
+    }
+}
+
+fn base64(marker: &mut Marker<'_>, offset: u64, room: usize) -> Result<Excerpt> {
+    let (mut file, mut bytes) = (marker.file.clone(), Vec::new());
+    let length = (room / 4).max(1) * 3;
+    let read = file
+        .seek(io::SeekFrom::Start(offset))
+        .and_then(|_| file.take(length as u64).read_to_end(&mut bytes));
+    let (end, size) = (
+        offset + read.map_err(|cause| ToolError::io(marker.file.path(), &cause))? as u64,
+        marker.file.metadata().size,
+    );
+
+    let mut notes = vec![format!("binary, as base64: bytes {offset}-{end} of {size}")];
+    if offset == 0 {
+        notes.push("if it is UTF-16 text, pass encoding=\"utf-16le\"".into());
+    }
+    let next = (end < size && !bytes.is_empty()).then(|| marker.at(end)).transpose()?;
+    Ok(Excerpt { body: BASE64_STANDARD.encode(bytes), notes, next, ..Excerpt::default() })
 }
 
 fn numbered(text: String, first: Option<u64>) -> String {

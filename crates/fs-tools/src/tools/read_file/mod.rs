@@ -1,6 +1,7 @@
 //! `read_file`: a page of one file, or of several.
 
 mod excerpt;
+mod notes;
 mod sections;
 
 use serde::Deserialize;
@@ -24,6 +25,7 @@ pub(crate) struct ReadFile {
     limit: Option<u64>,
     line_numbers: bool,
     encoding: Option<String>,
+    pages: Option<String>,
     max_bytes: Option<usize>,
     cursor: Option<String>,
 }
@@ -31,7 +33,7 @@ pub(crate) struct ReadFile {
 impl FileTool for ReadFile {
     const NAME: &str = "read_file";
     const TITLE: &str = "Read file";
-    const DESCRIPTION: &str = "Read a file, or several at once. Long files come in pages; text in any encoding is decoded.";
+    const DESCRIPTION: &str = "Read a file, or several at once. Takes text in any encoding, PDF, Word, Excel, PowerPoint, images and .gz. Long files come in parts.";
     const PARAMETERS: &[Parameter] = &[
         optional("path", Type::String, ""),
         optional("paths", Type::Strings, "Several files, instead of path"),
@@ -39,6 +41,7 @@ impl FileTool for ReadFile {
         optional("limit", Type::Count, "Number of lines"),
         optional("line_numbers", Type::Boolean, ""),
         optional("encoding", Type::String, "Overrides detection, e.g. gbk"),
+        optional("pages", Type::String, "Pages or slides, e.g. 3-5, or a sheet's name"),
         optional("max_bytes", Type::Count, "Size of this reply"),
         CURSOR,
     ];
@@ -74,10 +77,10 @@ impl ReadFile {
     fn read_one(&self, call: &Call<'_>, path: &str, mut base: Reply) -> Result<Reply> {
         let file = call.sandbox.open(path)?;
         base.note_respelling(file.was_respelled(), file.path());
-        let cursors = Cursors::of(&(Self::NAME, file.path()));
+        let cursors = Cursors::of(&(Self::NAME, file.path(), &self.pages));
         let bookmark: Option<Bookmark> = cursors.read(self.cursor.as_deref())?;
         let mut buffer = fs_text::Buffer::default();
-        let mut reader = Reader::open(self, call, &file, bookmark, &mut buffer)?;
+        let mut reader = Reader::open(self, call, &file, bookmark, base.budget, &mut buffer)?;
 
         // The note's length depends on the page, and the page's on the note. Most files need no note.
         let mut room = base.room();
@@ -86,6 +89,7 @@ impl ReadFile {
             excerpt.range.into_iter().chain(excerpt.notes).for_each(|note| reply.note(note));
             reply.cursor = excerpt.next.map(|next| cursors.write(&next));
             reply.body = excerpt.body;
+            reply.images.extend(excerpt.image);
             if reply.fits() || room == 0 {
                 return Ok(reply);
             }

@@ -14,8 +14,11 @@ use crate::tools::FileTool;
 /// A file isn't begun with less room than this while another page could hold it.
 const MIN_SECTION_BYTES: usize = 400;
 
+/// Clients drop the connection over a message of some megabytes.
+const MAX_IMAGES: usize = 4;
+
 pub(super) fn read(arguments: &ReadFile, call: &Call<'_>, mut reply: Reply) -> Result<Reply> {
-    let cursors = Cursors::of(&(ReadFile::NAME, &arguments.paths));
+    let cursors = Cursors::of(&(ReadFile::NAME, &arguments.paths, &arguments.pages));
     let (first, mut bookmark): (usize, Option<Bookmark>) =
         cursors.read(arguments.cursor.as_deref())?.unwrap_or_default();
     let mut buffer = fs_text::Buffer::default();
@@ -25,12 +28,17 @@ pub(super) fn read(arguments: &ReadFile, call: &Call<'_>, mut reply: Reply) -> R
     }
 
     for (index, path) in arguments.paths.iter().enumerate().skip(first) {
+        if reply.images.len() == MAX_IMAGES {
+            break;
+        }
         let is_first = index == first;
         let after = (index + 1 < arguments.paths.len())
             .then(|| cursors.write(&(index + 1, None::<Bookmark>)));
         let file = call.sandbox.open(path);
         let mut reader = match &file {
-            Ok(file) => Reader::open(arguments, call, file, bookmark.take(), &mut buffer),
+            Ok(file) => {
+                Reader::open(arguments, call, file, bookmark.take(), reply.budget, &mut buffer)
+            }
             Err(error) => Err(error.clone().into()),
         };
         let name = file
@@ -86,9 +94,14 @@ pub(super) fn read(arguments: &ReadFile, call: &Call<'_>, mut reply: Reply) -> R
     Ok(reply)
 }
 
-fn with_section(reply: &Reply, name: &str, Excerpt { body, range, notes, .. }: Excerpt) -> Reply {
+fn with_section(
+    reply: &Reply,
+    name: &str,
+    Excerpt { body, range, notes, image, .. }: Excerpt,
+) -> Reply {
     let notes = Vec::from_iter(range.into_iter().chain(notes));
     let mut reply = reply.clone();
+    reply.images.extend(image);
     if !notes.is_empty() {
         reply.note(format!("{name}: {}", notes.join(", ")));
     }

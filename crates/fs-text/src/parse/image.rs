@@ -1,0 +1,108 @@
+//! Making an image fit for a model, with the `image` crate.
+
+use std::io::Cursor;
+
+use image::codecs::jpeg::JpegEncoder;
+use image::metadata::Orientation;
+use image::{
+    DynamicImage, GenericImageView, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbImage,
+};
+
+use super::{Image, damaged};
+use crate::{Error, ErrorKind};
+
+/// Models' interfaces refuse an image with a longer side.
+const MAX_SIDE: u32 = 8000;
+
+/// Models see no more detail than this, so an image that must be encoded anew starts here.
+const SCALED_SIDE: u32 = 2048;
+
+const JPEG_QUALITY: u8 = 85;
+
+pub(super) fn fit(bytes: Vec<u8>, max_bytes: usize) -> Result<Image, Error> {
+    let failed = |cause| match cause {
+        ImageError::Limits(_) => Error::new(ErrorKind::TooLarge, "has too many pixels to decode"),
+        cause => damaged(cause),
+    };
+    let format = image::guess_format(&bytes).map_err(failed)?;
+    // The JPEG decoder fills in what is missing with grey.
+    if format == ImageFormat::Jpeg
+        && memchr::memmem::rfind(&bytes, b"\xff\xd9") < memchr::memmem::find(&bytes, b"\xff\xda")
+    {
+        return Err(damaged("its end is missing"));
+    }
+    let mut decoder =
+        ImageReader::with_format(Cursor::new(&bytes), format).into_decoder().map_err(failed)?;
+    image::Limits::default().reserve(decoder.total_bytes()).map_err(failed)?;
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    let original = DynamicImage::from_decoder(decoder).map_err(failed)?;
+
+    let (width, height) = original.dimensions();
+    let is_sideways = matches!(
+        orientation,
+        Orientation::Rotate90
+            | Orientation::Rotate270
+            | Orientation::Rotate90FlipH
+            | Orientation::Rotate270FlipH
+    );
+    let original_size = if is_sideways { (height, width) } else { (width, height) };
+    let image = |bytes, format: ImageFormat, size| Image {
+        bytes,
+        media_type: format.to_mime_type().into(),
+        size,
+        original_size,
+    };
+    let is_accepted = matches!(
+        format,
+        ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::Gif | ImageFormat::WebP
+    );
+    if is_accepted
+        && bytes.len() <= max_bytes
+        && orientation == Orientation::NoTransforms
+        && width.max(height) <= MAX_SIDE
+    {
+        return Ok(image(bytes, format, original_size));
+    }
+
+    // So that it is within the limit as base64 too.
+    let max_bytes = max_bytes / 4 * 3;
+    let mut side = width.max(height).min(SCALED_SIDE);
+    loop {
+        let mut scaled = if side < width.max(height) {
+            original.thumbnail(side, side)
+        } else {
+            original.clone()
+        };
+        scaled.apply_orientation(orientation);
+        // Screenshots and drawings stay sharper, and smaller, as PNG.
+        let mut encoded = Vec::new();
+        if format != ImageFormat::Jpeg
+            && scaled.write_to(Cursor::new(&mut encoded), ImageFormat::Png).is_ok()
+            && encoded.len() <= max_bytes
+        {
+            return Ok(image(encoded, ImageFormat::Png, scaled.dimensions()));
+        }
+        encoded.clear();
+        JpegEncoder::new_with_quality(&mut encoded, JPEG_QUALITY)
+            .encode_image(&on_white(&scaled))
+            .map_err(failed)?;
+        if encoded.len() <= max_bytes {
+            return Ok(image(encoded, ImageFormat::Jpeg, scaled.dimensions()));
+        }
+        // Size goes with area.
+        side = (f64::from(side) * (max_bytes as f64 / encoded.len() as f64).sqrt() * 0.95) as u32;
+        if side == 0 {
+            return Err(Error::new(ErrorKind::TooLarge, "can't be made small enough"));
+        }
+    }
+}
+
+/// JPEG has no transparency, and dropping it would turn most backgrounds black.
+fn on_white(image: &DynamicImage) -> RgbImage {
+    if !image.has_alpha() {
+        return image.to_rgb8();
+    }
+    let mut white = image::RgbaImage::from_pixel(image.width(), image.height(), [255; 4].into());
+    image::imageops::overlay(&mut white, &image.to_rgba8(), 0, 0);
+    DynamicImage::from(white).into_rgb8()
+}

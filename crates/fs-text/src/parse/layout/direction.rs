@@ -1,0 +1,111 @@
+//! Text that doesn't run from left to right.
+
+use std::collections::HashSet;
+
+use super::Glyph;
+
+/// Fewer stacked characters than this are a table's narrow heading, not vertical writing.
+const MIN_STACKED: usize = 12;
+
+/// The glyphs by direction, most common first, each group turned to run from left to right.
+pub(super) fn upright_groups(glyphs: Vec<Glyph>) -> Vec<Vec<Glyph>> {
+    let mut groups: [Vec<Glyph>; 8] = Default::default();
+    for glyph in glyphs.into_iter().filter(|glyph| {
+        [glyph.x, glyph.y, glyph.width, glyph.size].iter().all(|value| value.is_finite())
+    }) {
+        // By eighths of a turn, so that a diagonal watermark stays out of the lines it crosses.
+        let eighth = (glyph.degrees / 45.0).round().rem_euclid(8.0) as usize % 8;
+        let degrees = if eighth.is_multiple_of(2)
+            && (glyph.degrees / 45.0 - (glyph.degrees / 45.0).round()).abs() < 0.1
+        {
+            eighth as f32 * 45.0
+        } else {
+            glyph.degrees
+        };
+        let (sin, cos) = if degrees == 0.0 { (0.0, 1.0) } else { degrees.to_radians().sin_cos() };
+        groups[eighth].push(Glyph {
+            x: glyph.x * cos + glyph.y * sin,
+            y: glyph.y * cos - glyph.x * sin,
+            size: glyph.size.max(0.1),
+            ..glyph
+        });
+    }
+    if is_vertical(&groups[0]) {
+        // Columns are read downwards, from the right.
+        groups[0]
+            .iter_mut()
+            .for_each(|glyph| (glyph.x, glyph.y, glyph.width) = (-glyph.y, glyph.x, glyph.size));
+    }
+    let mut groups: Vec<_> = groups.into_iter().filter(|group| !group.is_empty()).collect();
+    groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
+    groups
+}
+
+pub(super) fn is_cjk(character: char) -> bool {
+    matches!(character, '\u{2e80}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{fe10}'..='\u{fe4f}' | '\u{ff00}'..='\u{ffef}')
+}
+
+/// Whether most of the page is CJK characters that touch the one below rather than the one beside.
+fn is_vertical(glyphs: &[Glyph]) -> bool {
+    let cjk: Vec<_> = glyphs.iter().filter(|glyph| is_cjk(glyph.character)).collect();
+    if cjk.len() * 2 < glyphs.len() {
+        return false;
+    }
+    let cell = |glyph: &Glyph, right: f32, down: f32| {
+        (
+            ((glyph.x / glyph.size + right) * 4.0).round() as i32,
+            ((glyph.y / glyph.size - down) * 4.0).round() as i32,
+        )
+    };
+    let taken: HashSet<_> = cjk.iter().map(|glyph| cell(glyph, 0.0, 0.0)).collect();
+    let touching =
+        |right, down| cjk.iter().filter(|glyph| taken.contains(&cell(glyph, right, down))).count();
+    let stacked = touching(0.0, 1.0);
+    stacked >= MIN_STACKED && stacked > 2 * touching(1.0, 0.0)
+}
+
+/// A line as it is read, from a line as it is seen. Numbers and Latin words keep their direction.
+pub(super) fn in_logical_order(seen: String) -> String {
+    let is_right_to_left = |character: char| {
+        matches!(character, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}')
+            && !character.is_numeric()
+    };
+    if !seen.contains(is_right_to_left) {
+        return without_presentation_forms(seen);
+    }
+    let mut characters: Vec<_> = seen.chars().collect();
+    let is_mostly = 2 * seen.chars().filter(|character| is_right_to_left(*character)).count()
+        > seen.chars().filter(|character| character.is_alphabetic()).count();
+    if is_mostly {
+        characters.reverse();
+    }
+    let is_backwards =
+        |character: &char| character.is_alphanumeric() && is_right_to_left(*character) != is_mostly;
+    for stretch in characters.split_mut(|character| {
+        *character == '\t' || character.is_alphanumeric() && !is_backwards(character)
+    }) {
+        if let (Some(first), Some(last)) =
+            (stretch.iter().position(is_backwards), stretch.iter().rposition(is_backwards))
+        {
+            stretch[first..=last].reverse();
+        }
+    }
+    without_presentation_forms(characters.into_iter().collect())
+}
+
+/// Ligatures, joined Arabic forms and radicals look like the letters that a search would use.
+fn without_presentation_forms(text: String) -> String {
+    let is_form = |character| matches!(character, '\u{2f00}'..='\u{2fdf}' | '\u{fb00}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}');
+    if !text.contains(is_form) {
+        return text;
+    }
+    let mut plain = String::with_capacity(text.len());
+    for character in text.chars() {
+        if is_form(character) {
+            unicode_normalization::char::decompose_compatible(character, |part| plain.push(part))
+        } else {
+            plain.push(character)
+        }
+    }
+    plain
+}

@@ -1,0 +1,182 @@
+//! Running a parser where it can do no harm.
+//!
+//! Each file gets a process of its own, which is given the file's bytes and nothing else: no path
+//! and no environment. A hang, a crash or a compression bomb ends that process, not the server.
+
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex};
+
+use crate::parse::{Job, Parsed, parse};
+use crate::{Error, ErrorKind, Limits};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+
+/// Where documents and images are parsed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Isolation {
+    /// On the calling thread. A panic is caught, but time and memory are not limited.
+    InProcess,
+    /// In a child process per file, which must call [`serve_parser`].
+    ChildProcess {
+        /// The program, usually this one.
+        program: PathBuf,
+        /// What makes it a parser.
+        arguments: Vec<String>,
+    },
+}
+
+/// The whole work of a parser's process: reads one job from `input` and answers it on `output`.
+///
+/// `confine` is called first, with the limits on memory and time, to apply what this system offers.
+pub fn serve_parser(
+    mut input: impl Read,
+    mut output: impl Write,
+    confine: impl FnOnce(usize, Duration),
+) -> io::Result<()> {
+    let mut scratch = [0; 64];
+    let (job, length, memory_bytes, time): (Job, usize, usize, Duration) =
+        postcard::from_io((&mut input, &mut scratch)).map_err(|_| io::ErrorKind::InvalidData)?.0;
+    confine(memory_bytes, time);
+    let mut bytes = Vec::with_capacity(length);
+    input.read_to_end(&mut bytes)?;
+    output.write_all(
+        &postcard::to_allocvec(&parse(&job, bytes)).map_err(|_| io::ErrorKind::InvalidData)?,
+    )?;
+    output.flush()
+}
+
+pub(crate) struct Workers {
+    isolation: Isolation,
+    limits: Limits,
+    busy: Mutex<usize>,
+    freed: Condvar,
+}
+
+struct Turn<'a>(&'a Workers);
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        *self.0.busy.lock() -= 1;
+        self.0.freed.notify_one();
+    }
+}
+
+impl Workers {
+    pub(crate) fn new(isolation: Isolation, limits: Limits) -> Self {
+        Self { isolation, limits, busy: Mutex::new(0), freed: Condvar::new() }
+    }
+
+    pub(crate) fn run(
+        &self,
+        job: &Job,
+        file: &mut (impl Read + Seek),
+        interrupt: &dyn Fn() -> bool,
+    ) -> Result<Parsed, Error> {
+        job.check_built_in()?;
+        let (length, limit) = (file.seek(SeekFrom::End(0))?, self.limits.document_bytes);
+        if length > limit as u64 {
+            return Err(Error::new(
+                ErrorKind::TooLarge,
+                format_args!("is over the {limit} bytes that a document or image may have"),
+            ));
+        }
+        let _turn = self.wait_for_turn(interrupt)?;
+        let mut bytes = vec![0; length as usize];
+        file.rewind().and_then(|()| file.read_exact(&mut bytes))?;
+        match &self.isolation {
+            Isolation::InProcess => parse(job, bytes),
+            Isolation::ChildProcess { program, arguments } => {
+                self.run_child(Command::new(program).args(arguments), job, bytes, interrupt)
+            }
+        }
+    }
+
+    fn wait_for_turn(&self, interrupt: &dyn Fn() -> bool) -> Result<Turn<'_>, Error> {
+        while !interrupt() {
+            let mut busy = self.busy.lock();
+            if *busy < self.limits.at_once.max(1) {
+                *busy += 1;
+                return Ok(Turn(self));
+            }
+            self.freed.wait_for(&mut busy, POLL_INTERVAL);
+        }
+        Err(interrupted())
+    }
+
+    fn run_child(
+        &self,
+        command: &mut Command,
+        job: &Job,
+        bytes: Vec<u8>,
+        interrupt: &dyn Fn() -> bool,
+    ) -> Result<Parsed, Error> {
+        let Limits { time, memory_bytes, document_bytes, .. } = self.limits;
+        // Windows can't start a process without the first; the second is Wine's.
+        let needed = ["SystemRoot", "WINEPREFIX"]
+            .into_iter()
+            .filter_map(|name| Some((name, std::env::var_os(name)?)));
+        let child = command
+            .env_clear()
+            .envs(needed)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn();
+        let mut child = child.map_err(|cause| {
+            Error::new(
+                ErrorKind::Io,
+                format_args!("can't be parsed, because the parser won't start: {cause}"),
+            )
+        })?;
+        let (mut input, output) =
+            child.stdin.take().zip(child.stdout.take()).expect("both were piped");
+        let header = postcard::to_allocvec(&(job, bytes.len(), memory_bytes, time))
+            .expect("a job is plain data");
+
+        let ((sender, answered), deadline) = (mpsc::channel(), Instant::now() + time);
+        let exchange = std::thread::Builder::new().name("parser".into()).spawn(move || {
+            // A parser that dies early shows in its answer, not here.
+            _ = input.write_all(&header).and_then(|()| input.write_all(&bytes));
+            drop((input, bytes));
+            let mut answer = Vec::new();
+            _ = output.take(document_bytes as u64).read_to_end(&mut answer);
+            _ = sender.send(answer);
+        });
+        let answer = exchange.map_err(Error::from).and_then(|_| {
+            loop {
+                match answered.recv_timeout(POLL_INTERVAL) {
+                    Err(RecvTimeoutError::Timeout) if interrupt() => break Err(interrupted()),
+                    Err(RecvTimeoutError::Timeout) if Instant::now() < deadline => {}
+                    Ok(answer) => break Ok(answer),
+                    Err(_) => {
+                        break Err(Error::new(
+                            ErrorKind::TooLarge,
+                            format_args!(
+                                "takes over {time:?} to parse; if it is a PDF, try a few pages"
+                            ),
+                        ));
+                    }
+                }
+            }
+        });
+        _ = child.kill().and_then(|()| child.wait());
+        postcard::from_bytes(&answer?).unwrap_or_else(|_| {
+            Err(Error::new(
+                ErrorKind::TooLarge,
+                format_args!(
+                    "needs more than the parser's {} MiB of memory, or made it crash",
+                    memory_bytes >> 20
+                ),
+            ))
+        })
+    }
+}
+
+fn interrupted() -> Error {
+    Error::new(ErrorKind::Interrupted, "was not parsed, because the call ended")
+}
