@@ -256,6 +256,12 @@ impl<'a> Entry<'a> {
         }
     }
 
+    /// A handle to this directory, unless it is one of the folders.
+    pub(crate) fn enter(&self) -> Option<io::Result<sys::Dir>> {
+        let Place::Inside(handle) = &self.directory.place else { return None };
+        Some(handle.with(|parent| parent.enter(self.name)).flatten())
+    }
+
     fn folder<'s>(&self, sandbox: &'s Sandbox) -> Result<&'s Arc<Root>> {
         sandbox.root_of(self.path()).map(|(root, _)| root).ok_or_else(|| Error::denied(self.path()))
     }

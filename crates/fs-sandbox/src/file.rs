@@ -50,6 +50,11 @@ impl File {
         self.respelled
     }
 
+    /// Whether its file system is known to stamp every write with a time that programs can't set.
+    pub fn has_reliable_times(&self) -> bool {
+        sys::has_reliable_times(&self.handle)
+    }
+
     /// Its metadata when it was opened.
     pub fn metadata(&self) -> &Metadata {
         &self.metadata

@@ -10,7 +10,7 @@ use crate::name::{below, join};
 use crate::{Directory, Entry, File, Kind, Sandbox, sys};
 
 /// In rising order of precedence.
-const IGNORE_FILES: [&str; 2] = [".gitignore", ".ignore"];
+pub(crate) const IGNORE_FILES: [&str; 2] = [".gitignore", ".ignore"];
 
 /// No more of an ignore file is read than this.
 const MAX_IGNORE_BYTES: u64 = 1 << 20;

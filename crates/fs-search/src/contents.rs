@@ -1,14 +1,21 @@
 //! Finding files by what they hold.
 
-use std::io::{self, Read, Seek};
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use fs_sandbox::{Entry, Event, Kind, Metadata, Reach, Visitor};
-use fs_text::{Buffer, Bytes, ErrorKind, Identity, Opened, Origin, Remark, Request, Text};
+use fs_sandbox::{Entry, Event, File, Kind, Reach, Visitor};
+use fs_text::Buffer;
 
-use crate::scan::Scan;
-use crate::{Hit, Pattern, Resume, Search, Summary};
+use crate::file_search::{FileSearch, Outcome, Shortfall};
+use crate::index::{Listed, Verdict, Verdicts};
+use crate::select::{Named, Selector};
+use crate::{Hit, Pattern, Search, Summary};
+
+/// Scanning this much that the index doesn't know makes it worth bringing up to date.
+const STALE_BYTES: u64 = 8 << 20;
+
+/// Opening a file takes about as long as scanning this much of one.
+const OPENING_BYTES: u64 = 16 << 10;
 
 /// How much to find out about each file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -66,21 +73,13 @@ pub struct FileHits {
     pub hits: Vec<Hit>,
 }
 
-/// Why a file wasn't searched to its end.
-enum Shortfall {
-    Binary,
-    FailedDocument,
-    PartialDocument,
-    Unreadable,
-    Special,
-    TooLarge,
-    Interrupted(Resume),
-}
-
-struct ContentVisitor<'a> {
+struct ContentSearch<'a> {
     search: &'a Search<'a>,
     query: &'a ContentQuery,
-    files: AtomicU64,
+    verdicts: Option<Verdicts>,
+    scanned: AtomicU64,
+    ruled_out: AtomicU64,
+    unindexed_bytes: AtomicU64,
 }
 
 /// One thread's read buffer, long enough from the start to take most files in one read.
@@ -92,163 +91,103 @@ impl Default for Scratch {
     }
 }
 
-impl Visitor for ContentVisitor<'_> {
-    type Item = (Option<FileHits>, Option<Shortfall>);
-    type Scratch = Scratch;
+impl ContentSearch<'_> {
+    /// `stamp` is the file's as of now, if that is known; `open` is called unless the index suffices.
+    fn search(
+        &self,
+        entry: &impl Named,
+        stamp: Option<u64>,
+        open: impl FnOnce() -> Option<File>,
+        scratch: &mut Scratch,
+        is_over: &dyn Fn() -> bool,
+    ) -> Option<Outcome> {
+        let verdict = self.verdict(stamp);
+        if verdict == Verdict::NoMatch {
+            self.ruled_out.fetch_add(1, Relaxed);
+            return None;
+        }
+        self.scanned.fetch_add(1, Relaxed);
+        let file = match (entry.kind(), verdict) {
+            (Kind::File, Verdict::Binary) => Err(Shortfall::Binary),
+            (Kind::File, _) => open().ok_or(Shortfall::Unreadable),
+            _ => Err(Shortfall::Special),
+        };
+        match file {
+            Ok(file) => {
+                if verdict == Verdict::Unknown {
+                    self.unindexed_bytes.fetch_add(OPENING_BYTES + file.metadata().size, Relaxed);
+                }
+                FileSearch { search: self.search, query: self.query, path: entry.path(), is_over }
+                    .run(file, &mut scratch.0)
+            }
+            Err(shortfall) => Some((None, Some(shortfall))),
+        }
+    }
 
-    fn wants(&self, entry: &Entry<'_>) -> bool {
+    fn verdict(&self, stamp: Option<u64>) -> Verdict {
+        self.verdicts
+            .as_ref()
+            .zip(stamp)
+            .map_or(Verdict::Unknown, |(verdicts, stamp)| verdicts.on(stamp))
+    }
+}
+
+impl Selector for ContentSearch<'_> {
+    fn wants(&self, entry: &impl Named) -> bool {
         matches!(entry.kind(), Kind::File | Kind::Special) && self.search.filter.wants(entry)
     }
 
-    fn enters(&self, entry: &Entry<'_>) -> bool {
+    fn enters(&self, entry: &impl Named) -> bool {
         self.search.filter.enters(entry)
     }
 
-    fn reach(&self, entry: &Entry<'_>) -> Reach {
+    fn reach(&self, entry: &impl Named) -> Reach {
         self.search.filter.reach(entry)
     }
+}
 
+impl Visitor for ContentSearch<'_> {
+    type Item = Outcome;
+    type Scratch = Scratch;
+
+    fn wants(&self, entry: &Entry<'_>) -> bool {
+        Selector::wants(self, entry)
+    }
+
+    fn enters(&self, entry: &Entry<'_>) -> bool {
+        Selector::enters(self, entry)
+    }
+
+    fn reach(&self, entry: &Entry<'_>) -> Reach {
+        Selector::reach(self, entry)
+    }
+
+    /// Contents decide what a file is. Its name only hints at how long it will take.
     fn is_slow(&self, entry: &Entry<'_>) -> bool {
-        self.search.converter.is_some() && is_named_like_a_document(entry.name())
+        let is_document = |extension: &str| {
+            ["pdf", "doc", "docx", "xls", "xlsx", "ppt", "pptx"]
+                .iter()
+                .any(|known| known.eq_ignore_ascii_case(extension))
+        };
+        self.search.converter.is_some()
+            && entry
+                .name()
+                .bytes()
+                .rposition(|byte| byte == b'.')
+                .is_some_and(|dot| is_document(&entry.name()[dot + 1..]))
     }
 
     fn visit(
         &self,
         entry: &Entry<'_>,
-        buffer: &mut Scratch,
+        scratch: &mut Scratch,
         is_over: &dyn Fn() -> bool,
-    ) -> Option<Self::Item> {
-        self.files.fetch_add(1, Relaxed);
-        let resumes_here = entry.path() == self.search.walk.from;
-        let mut scan = Scan::new(self.query, if resumes_here { self.search.from_line } else { 0 });
-        let scanned = if entry.kind() == Kind::File {
-            self.open_and_scan(entry, &mut scan, &mut buffer.0, is_over)
-        } else {
-            Err(Shortfall::Special)
-        };
-        // A count, or a file's last hits, would be wrong if taken from only a part of it.
-        let stands = scanned.is_ok() || self.reads_forward();
-        let mut found = (stands && scan.count > 0).then(|| FileHits {
-            path: entry.path().to_owned(),
-            count: scan.count,
-            hits: scan.into_hits(),
-        });
-        let shortfall = match scanned {
-            Ok(Origin::Document(document)) => {
-                found
-                    .iter_mut()
-                    .flat_map(|found| &mut found.hits)
-                    .for_each(|hit| hit.part = document.label_at(hit.line.number));
-                let mut unread = document
-                    .parts_marked(Remark::Scanned)
-                    .chain(document.parts_marked(Remark::Unreadable));
-                (unread.next().is_some() || document.damage().is_some())
-                    .then_some(Shortfall::PartialDocument)
-            }
-            scanned => scanned.err(),
-        };
-        (found.is_some() || shortfall.is_some()).then_some((found, shortfall))
-    }
-}
-
-impl ContentVisitor<'_> {
-    fn open_and_scan(
-        &self,
-        entry: &Entry<'_>,
-        scan: &mut Scan<'_>,
-        buffer: &mut Buffer,
-        is_over: &dyn Fn() -> bool,
-    ) -> Result<Origin, Shortfall> {
-        let file = entry.open().map_err(|_| Shortfall::Unreadable)?;
-        let Some(converter) = self.search.converter else {
-            let text = Text::open(Bytes::new(file, buffer), None)?.ok_or(Shortfall::Binary)?;
-            return self.scan(entry, text, scan, is_over).map(|()| Origin::Plain);
-        };
-        // A document that a search resumes at gets the parser's whole time, or it would never be passed.
-        let interrupt =
-            || is_over() || entry.path() != self.search.walk.from && (self.search.walk.interrupt)();
-        let metadata = *file.metadata();
-        match converter.open(
-            file,
-            buffer,
-            &Request {
-                identity: &|| identity(&metadata),
-                interrupt: &interrupt,
-                ..Request::default()
-            },
-        ) {
-            Ok(Opened::Text(text, origin)) => {
-                self.scan(entry, text, scan, is_over).map(|()| origin)
-            }
-            Ok(Opened::Image | Opened::Binary) => Err(Shortfall::Binary),
-            Err(error) => Err(match error.kind() {
-                ErrorKind::Interrupted => {
-                    Shortfall::Interrupted(Resume { path: entry.path().to_owned(), line: 0 })
-                }
-                ErrorKind::Io => Shortfall::Unreadable,
-                _ => Shortfall::FailedDocument,
-            }),
-        }
-    }
-
-    fn scan(
-        &self,
-        entry: &Entry<'_>,
-        text: Text<'_, impl Read + Seek>,
-        scan: &mut Scan<'_>,
-        is_over: &dyn Fn() -> bool,
-    ) -> Result<(), Shortfall> {
-        let mut runs = text.runs(self.query.max_line_bytes);
-        while let Some(run) = runs.next_run()? {
-            if scan.feed(run).is_break() || run.is_last || is_over() {
-                break;
-            }
-            if (self.search.walk.interrupt)() {
-                let resume = |line| {
-                    Err(Shortfall::Interrupted(Resume { path: entry.path().to_owned(), line }))
-                };
-                match self.reads_forward() {
-                    true if scan.has_advanced() => return resume(scan.next_line),
-                    true => {}
-                    // The file has had a whole search's time to itself, so another try is no use.
-                    false if entry.path() == self.search.walk.from => {
-                        return Err(Shortfall::TooLarge);
-                    }
-                    false => return resume(0),
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Whether the hits in a file's first part are the same whatever follows.
-    fn reads_forward(&self) -> bool {
-        self.query.detail == Detail::Lines && !self.query.from_end
-    }
-}
-
-/// What lets a [`fs_text::Converter`] cache a file's text, unless the file has only just changed.
-pub fn identity(metadata: &Metadata) -> Option<Identity> {
-    let file = u128::from(metadata.id.device) << 64 | u128::from(metadata.id.inode);
-    Some(Identity { file, version: metadata.version(std::time::SystemTime::now())? })
-}
-
-/// Contents decide what a file is. Its name only hints at how long it will take.
-pub(crate) fn is_named_like_a_document(name: &str) -> bool {
-    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    extension.len() > 2
-        && ["pdf", "doc", "docx", "xls", "xlsx", "ppt", "pptx"]
-            .iter()
-            .any(|known| known.eq_ignore_ascii_case(extension))
-}
-
-impl From<io::Error> for Shortfall {
-    fn from(error: io::Error) -> Self {
-        if matches!(error.kind(), io::ErrorKind::FileTooLarge | io::ErrorKind::TimedOut) {
-            Self::TooLarge
-        } else {
-            Self::Unreadable
-        }
+    ) -> Option<Outcome> {
+        let stamp = (self.verdicts.is_some() && entry.may_read())
+            .then(|| entry.metadata().ok())
+            .flatten()
+            .map(|metadata| metadata.stamp());
+        self.search(entry, stamp, || entry.open().ok(), scratch, is_over)
     }
 }
 
@@ -259,32 +198,70 @@ impl Search<'_> {
         query: &ContentQuery,
         mut sink: impl FnMut(FileHits) -> ControlFlow<()> + Send,
     ) -> Summary {
+        let index = self.index.map(|index| index.consult());
+        let verdicts = index.as_ref().and_then(|index| index.verdicts(query.pattern.grams()));
+        let search = ContentSearch {
+            search: self,
+            query,
+            verdicts,
+            scanned: 0.into(),
+            ruled_out: 0.into(),
+            unindexed_bytes: 0.into(),
+        };
         let mut summary = Summary::default();
-        let visitor = ContentVisitor { search: self, query, files: AtomicU64::new(0) };
-        let end = self.walk.run(&visitor, |event| {
-            let skipped = &mut summary.skipped;
-            match event {
-                Event::Skipped(skip) => skipped.count(skip),
-                Event::Item((found, shortfall)) => {
-                    found.map_or(ControlFlow::Continue(()), &mut sink)?;
-                    match shortfall {
-                        None => {}
-                        Some(Shortfall::Binary) => skipped.binary += 1,
-                        Some(Shortfall::FailedDocument) => skipped.failed_documents += 1,
-                        Some(Shortfall::PartialDocument) => skipped.partial_documents += 1,
-                        Some(Shortfall::Unreadable) => skipped.unreadable += 1,
-
-                        Some(Shortfall::Special) => skipped.special += 1,
-                        Some(Shortfall::TooLarge) => skipped.too_large += 1,
-                        Some(Shortfall::Interrupted(resume)) => {
-                            summary.interrupted_at = Some(resume);
-                            return ControlFlow::Break(());
-                        }
-                    }
-                }
+        let sink = |event| match event {
+            Event::Skipped(skip) => {
+                summary.skipped.count(skip);
+                ControlFlow::Continue(())
             }
-            ControlFlow::Continue(())
-        });
-        Summary { files: visitor.files.into_inner(), ..summary }.ended(end)
+            Event::Item((found, shortfall)) => {
+                Option::map_or(found, ControlFlow::Continue(()), &mut sink)?;
+                Option::map_or(shortfall, ControlFlow::Continue(()), |shortfall| {
+                    summary.count(shortfall)
+                })
+            }
+        };
+
+        let listing = index.as_ref().and_then(|index| index.listing());
+        let mut ruled_out = 0;
+        let is_candidate = |entry: Listed<'_>| {
+            let is_candidate = search.verdict(entry.stamp()) != Verdict::NoMatch;
+            ruled_out += u64::from(!is_candidate);
+            is_candidate
+        };
+        let steps =
+            listing.as_ref().and_then(|listing| listing.steps(&self.walk, &search, is_candidate));
+        let was_listed = steps.is_some();
+        let end = match steps {
+            Some(steps) => {
+                search.ruled_out.store(ruled_out, Relaxed);
+                let open =
+                    |path: &str| self.sandbox.open(path).ok().filter(|file| file.path() == path);
+                let mut scratch = Scratch::default();
+                self.replay(
+                    steps,
+                    |entry| {
+                        search.search(
+                            &entry,
+                            entry.stamp(),
+                            || open(entry.path()),
+                            &mut scratch,
+                            &|| false,
+                        )
+                    },
+                    sink,
+                )
+            }
+            None => self.walk.run(&search, sink),
+        };
+
+        if let Some(index) = index {
+            let lacked_signatures = search.unindexed_bytes.into_inner() >= STALE_BYTES
+                && query.pattern.grams().is_selective();
+            index.finish(self.walk.path(), lacked_signatures);
+        }
+        let ruled_out = search.ruled_out.into_inner();
+        Summary { files: search.scanned.into_inner() + ruled_out, ruled_out, was_listed, ..summary }
+            .ended(end)
     }
 }

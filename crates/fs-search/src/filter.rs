@@ -1,8 +1,9 @@
 //! Applying a scope's globs to the entries of a walk.
 
-use fs_sandbox::{Entry, Globs, Reach, Result, Sandbox, fold};
+use fs_sandbox::{Globs, Reach, Result, Sandbox, fold};
 
 use crate::Scope;
+use crate::select::Named;
 
 pub(crate) struct Filter {
     /// Where the walk starts, folded, with a closing slash. Empty at the top.
@@ -40,15 +41,15 @@ impl Filter {
         })
     }
 
-    pub(crate) fn wants(&self, entry: &Entry<'_>) -> bool {
+    pub(crate) fn wants(&self, entry: &impl Named) -> bool {
         self.passes(entry, |path| self.include.matches(path) || self.directories.covers(path))
     }
 
-    pub(crate) fn enters(&self, entry: &Entry<'_>) -> bool {
+    pub(crate) fn enters(&self, entry: &impl Named) -> bool {
         self.passes(entry, |path| self.include.reaches_into(path))
     }
 
-    pub(crate) fn reach(&self, entry: &Entry<'_>) -> Reach {
+    pub(crate) fn reach(&self, entry: &impl Named) -> Reach {
         if self.named.holds(entry) { Reach::Contents } else { Reach::None }
     }
 
@@ -68,7 +69,7 @@ impl Filter {
         test(relative) || relative.len() != path.len() && test(path)
     }
 
-    fn passes(&self, entry: &Entry<'_>, included: impl Fn(&str) -> bool) -> bool {
+    fn passes(&self, entry: &impl Named, included: impl Fn(&str) -> bool) -> bool {
         if self.include.is_empty() && self.exclude.is_empty() {
             return true;
         }
@@ -99,7 +100,7 @@ impl NamedOutright {
         )
     }
 
-    pub(crate) fn holds(&self, entry: &Entry<'_>) -> bool {
+    pub(crate) fn holds(&self, entry: &impl Named) -> bool {
         self.0.matches(&fold(entry.name()))
     }
 }

@@ -20,18 +20,24 @@
 //! ```
 //!
 //! Results stream to a sink that can stop the search. A search can also be interrupted, and
-//! resumed later from the [`Resume`] point in its [`Summary`].
+//! resumed later from the [`Resume`] point in its [`Summary`]. A program that searches
+//! one tree many times should keep an [`Index`].
 
 mod contents;
+mod file_search;
 mod filter;
 mod hit;
+mod index;
 mod names;
 mod pattern;
 mod scan;
 mod search;
+mod select;
 
-pub use contents::{ContentQuery, Detail, FileHits, identity};
+pub use contents::{ContentQuery, Detail, FileHits};
+pub use file_search::identity;
 pub use hit::{Hit, Line};
+pub use index::{Index, IndexOptions};
 pub use names::{Found, NamePattern};
 pub use pattern::Pattern;
 pub use search::{Resume, Scope, Search, Skipped, Summary};

@@ -2,9 +2,12 @@
 
 use std::ops::ControlFlow;
 
-use fs_sandbox::{Entry, Error, ErrorKind, Event, Globs, Metadata, Reach, Result, Visitor, fold};
+use fs_sandbox::{
+    Entry, Error, ErrorKind, Event, Globs, LastLink, Metadata, Reach, Result, Visitor, fold,
+};
 
 use crate::filter::{Filter, NamedOutright};
+use crate::select::{Named, Selector};
 use crate::{Search, Summary};
 
 /// What to find by name, ignoring case: a glob, or without wildcards a part of the name.
@@ -71,22 +74,13 @@ pub struct Found {
     pub metadata: Metadata,
 }
 
-struct NameVisitor<'a> {
+struct NameSearch<'a> {
     pattern: &'a NamePattern,
     filter: &'a Filter,
 }
 
-impl NameVisitor<'_> {
-    fn is_folder(&self, entry: &Entry<'_>) -> bool {
-        self.filter.relative(entry.path()).is_empty()
-    }
-}
-
-impl Visitor for NameVisitor<'_> {
-    type Item = Result<Found>;
-    type Scratch = ();
-
-    fn wants(&self, entry: &Entry<'_>) -> bool {
+impl Selector for NameSearch<'_> {
+    fn wants(&self, entry: &impl Named) -> bool {
         let matches = if self.pattern.has_slash {
             self.filter.either_form(&fold(entry.path()), |path| self.pattern.matches(path))
         } else {
@@ -95,17 +89,18 @@ impl Visitor for NameVisitor<'_> {
         matches && self.filter.wants(entry)
     }
 
-    fn enters(&self, entry: &Entry<'_>) -> bool {
+    fn enters(&self, entry: &impl Named) -> bool {
         let may_hold_a_match = match &self.pattern.glob {
             Some(glob) if self.pattern.has_slash => {
                 self.filter.either_form(&fold(entry.path()), |path| glob.reaches_into(path))
             }
-            _ => self.pattern.recursive || self.is_folder(entry),
+            // Even a shallow search of all folders looks into each.
+            _ => self.pattern.recursive || self.filter.relative(entry.path()).is_empty(),
         };
         may_hold_a_match && self.filter.enters(entry)
     }
 
-    fn reach(&self, entry: &Entry<'_>) -> Reach {
+    fn reach(&self, entry: &impl Named) -> Reach {
         let by_pattern = if self.pattern.on_the_way.holds(entry) {
             Reach::Contents
         } else if self.pattern.last.holds(entry) {
@@ -115,11 +110,29 @@ impl Visitor for NameVisitor<'_> {
         };
         by_pattern.max(self.filter.reach(entry))
     }
+}
 
-    fn visit(&self, entry: &Entry<'_>, (): &mut (), _: &dyn Fn() -> bool) -> Option<Result<Found>> {
+impl Visitor for NameSearch<'_> {
+    type Item = Option<Found>;
+    type Scratch = ();
+
+    fn wants(&self, entry: &Entry<'_>) -> bool {
+        Selector::wants(self, entry)
+    }
+
+    fn enters(&self, entry: &Entry<'_>) -> bool {
+        Selector::enters(self, entry)
+    }
+
+    fn reach(&self, entry: &Entry<'_>) -> Reach {
+        Selector::reach(self, entry)
+    }
+
+    fn visit(&self, entry: &Entry<'_>, (): &mut (), _: &dyn Fn() -> bool) -> Option<Option<Found>> {
         // A walk that starts at a file visits it unasked.
-        self.wants(entry)
-            .then(|| Ok(Found { metadata: entry.metadata()?, path: entry.path().to_owned() }))
+        Selector::wants(self, entry).then(|| {
+            Some(Found { metadata: entry.metadata().ok()?, path: entry.path().to_owned() })
+        })
     }
 }
 
@@ -130,15 +143,33 @@ impl Search<'_> {
         pattern: &NamePattern,
         mut sink: impl FnMut(Found) -> ControlFlow<()> + Send,
     ) -> Summary {
-        let mut summary = Summary::default();
-        let end = self.walk.run(&NameVisitor { pattern, filter: &self.filter }, |event| {
+        let (search, mut summary) =
+            (NameSearch { pattern, filter: &self.filter }, Summary::default());
+        let sink = |event| {
             match event {
-                Event::Item(Ok(found)) => return sink(found),
-                Event::Item(Err(_)) => summary.skipped.unreadable += 1,
+                Event::Item(Some(found)) => return sink(found),
+                Event::Item(None) => summary.skipped.unreadable += 1,
                 Event::Skipped(skip) => summary.skipped.count(skip),
             }
             ControlFlow::Continue(())
-        });
-        summary.ended(end)
+        };
+        let look_up = |path: &str| {
+            Some(Found {
+                metadata: *self.sandbox.place(path, LastLink::Keep).ok()?.metadata()?,
+                path: path.to_owned(),
+            })
+        };
+
+        let index = self.index.map(|index| index.consult());
+        let listing = index.as_ref().and_then(|index| index.listing());
+        let steps =
+            listing.as_ref().and_then(|listing| listing.steps(&self.walk, &search, |_| true));
+        let was_listed = steps.is_some();
+        let end = match steps {
+            Some(steps) => self.replay(steps, |entry| Some(look_up(entry.path())), sink),
+            None => self.walk.run(&search, sink),
+        };
+        index.into_iter().for_each(|index| index.finish(self.walk.path(), false));
+        Summary { was_listed, ..summary }.ended(end)
     }
 }

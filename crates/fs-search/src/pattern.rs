@@ -9,6 +9,8 @@ use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use regex_syntax::ast::{self, Ast};
 use unicode_normalization::UnicodeNormalization;
 
+use crate::index::Grams;
+
 /// Longer patterns take seconds to compile, and no line that long is shown whole.
 const MAX_PATTERN_BYTES: usize = 16 << 10;
 
@@ -19,6 +21,9 @@ const MAX_PATTERN_BYTES: usize = 16 << 10;
 #[derive(Clone, Debug)]
 pub struct Pattern {
     matcher: RegexMatcher,
+    /// The alternatives that `matcher` was built from.
+    regexes: Vec<String>,
+    grams: std::sync::OnceLock<Grams>,
 }
 
 impl Pattern {
@@ -48,6 +53,7 @@ impl Pattern {
         let Ok(regex) =
             ast::visit(&syntax, EitherForm { source: &regex, copied: 0, output: String::new() });
 
+        let regexes = Vec::from_iter([regex].into_iter().chain(as_typed));
         let matcher = RegexMatcherBuilder::new()
             .multi_line(true)
             .crlf(true)
@@ -55,16 +61,23 @@ impl Pattern {
             .case_insensitive(case_sensitive == Some(false))
             .size_limit(32 << 20)
             .dfa_size_limit(16 << 20)
-            .build_many(&Vec::from_iter([regex].into_iter().chain(as_typed)));
-        matcher.map(|matcher| Self { matcher }).map_err(|error| match error.kind() {
-            grep_regex::ErrorKind::NotAllowed(_) => {
-                invalid("a query matches within one line; search for one of its lines".into())
-            }
-            _ => invalid(format!(
-                "the regex can't be used: {}",
-                error.to_string().lines().last().unwrap_or_default()
-            )),
-        })
+            .build_many(&regexes);
+        matcher.map(|matcher| Self { matcher, regexes, grams: Default::default() }).map_err(
+            |error| match error.kind() {
+                grep_regex::ErrorKind::NotAllowed(_) => {
+                    invalid("a query matches within one line; search for one of its lines".into())
+                }
+                _ => invalid(format!(
+                    "the regex can't be used: {}",
+                    error.to_string().lines().last().unwrap_or_default()
+                )),
+            },
+        )
+    }
+
+    /// What any text with a match must hold.
+    pub(crate) fn grams(&self) -> &Grams {
+        self.grams.get_or_init(|| Grams::needed_by(&self.regexes))
     }
 
     /// The first line from `from` that matches, without its LF. `from` is at the start of a line.

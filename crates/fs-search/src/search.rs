@@ -1,10 +1,15 @@
 //! What both kinds of search share: where they look, how they stop and what they report.
 
-use fs_sandbox::{Result, Sandbox, Skip, Walk, WalkEnd};
+use std::ops::ControlFlow;
+
+use fs_sandbox::{Event, Result, Sandbox, Skip, Walk, WalkEnd};
 
 use fs_text::Converter;
 
+use crate::file_search::Shortfall;
 use crate::filter::Filter;
+use crate::index::{Index, Listed, Step};
+use crate::select::Named;
 
 /// Which entries a search looks at. Globs ignore case.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -73,11 +78,33 @@ pub struct Summary {
     pub skipped: Skipped,
     /// How many files a content search came to, if it ran to its end.
     pub files: u64,
+    /// How many of those the index spared it from opening.
+    pub ruled_out: u64,
+    /// It went by the index's list of files, which a watcher vouched for, and walked no directory.
+    pub was_listed: bool,
     /// Where to carry on, if it was interrupted.
     pub interrupted_at: Option<Resume>,
 }
 
 impl Summary {
+    /// Breaks if the search ends here.
+    pub(crate) fn count(&mut self, shortfall: Shortfall) -> ControlFlow<()> {
+        let skipped = &mut self.skipped;
+        *match shortfall {
+            Shortfall::Binary => &mut skipped.binary,
+            Shortfall::FailedDocument => &mut skipped.failed_documents,
+            Shortfall::PartialDocument => &mut skipped.partial_documents,
+            Shortfall::Unreadable => &mut skipped.unreadable,
+            Shortfall::Special => &mut skipped.special,
+            Shortfall::TooLarge => &mut skipped.too_large,
+            Shortfall::Interrupted(resume) => {
+                self.interrupted_at = Some(resume);
+                return ControlFlow::Break(());
+            }
+        } += 1;
+        ControlFlow::Continue(())
+    }
+
     pub(crate) fn ended(mut self, end: WalkEnd) -> Self {
         if let WalkEnd::Interrupted(path) = end {
             self.interrupted_at = Some(Resume { path, line: 0 });
@@ -88,6 +115,8 @@ impl Summary {
 
 /// A search whose starting point has been opened.
 pub struct Search<'a> {
+    pub(crate) sandbox: Sandbox,
+    pub(crate) index: Option<&'a Index>,
     pub(crate) walk: Walk<'a>,
     pub(crate) filter: Filter,
     pub(crate) from_line: u64,
@@ -100,7 +129,19 @@ impl<'a> Search<'a> {
         let mut walk = sandbox.walk(&scope.path)?;
         (walk.show_hidden, walk.include_ignored) = (scope.show_hidden, scope.include_ignored);
         let filter = Filter::new(sandbox, scope, walk.path())?;
-        Ok(Self { walk, filter, from_line: 0, converter: None })
+        Ok(Self {
+            walk,
+            filter,
+            from_line: 0,
+            converter: None,
+            sandbox: sandbox.clone(),
+            index: None,
+        })
+    }
+
+    /// Uses `index`, which must be of the same sandbox, and has it built if this search proves slow.
+    pub fn indexed(self, index: &'a Index) -> Self {
+        Self { index: Some(index), ..self }
     }
 
     /// Searches the text of documents and compressed files too. Otherwise they count as binary.
@@ -118,6 +159,31 @@ impl<'a> Search<'a> {
     pub fn interrupt_when(mut self, interrupt: &'a (dyn Fn() -> bool + Sync)) -> Self {
         self.walk.interrupt = interrupt;
         self
+    }
+
+    /// Takes the steps that a walk would, without walking.
+    pub(crate) fn replay<T>(
+        &self,
+        steps: Vec<Step<'_>>,
+        mut visit: impl FnMut(Listed<'_>) -> Option<T>,
+        mut sink: impl FnMut(Event<T>) -> ControlFlow<()>,
+    ) -> WalkEnd {
+        let mut has_visited = false;
+        for step in steps {
+            let event = match step {
+                Step::Visit(entry)
+                    if std::mem::replace(&mut has_visited, true) && (self.walk.interrupt)() =>
+                {
+                    return WalkEnd::Interrupted(entry.path().to_owned());
+                }
+                Step::Visit(entry) => visit(entry).map(Event::Item),
+                Step::Skip(skip) => Some(Event::Skipped(skip)),
+            };
+            if event.is_some_and(|event| sink(event).is_break()) {
+                return WalkEnd::Stopped;
+            }
+        }
+        WalkEnd::Finished
     }
 
     /// The walk that the search will make.

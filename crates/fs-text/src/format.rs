@@ -11,6 +11,12 @@ use crate::detect::SNIFF_BYTES;
 /// A ZIP file's directory, at its end, names its parts.
 const ZIP_DIRECTORY_BYTES: u64 = 256 << 10;
 
+/// Whether these bytes are a document or are compressed, so that a [`crate::Converter`] may find
+/// text in them.
+pub fn may_hold_text<R: Read + Seek>(bytes: &mut Bytes<'_, R>) -> io::Result<bool> {
+    Ok(Format::of(bytes)?.is_some_and(|format| format != Format::Image))
+}
+
 /// A format, as told by a file's contents and never by its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Format {

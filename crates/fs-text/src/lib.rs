@@ -52,6 +52,7 @@ pub use editable::{Editable, Splice};
 pub use encoding_rs::{Encoding, UTF_8};
 pub use error::{Error, ErrorKind};
 use format::Format;
+pub use format::may_hold_text;
 pub use lines::{Run, Runs};
 pub use page::{Page, PageSize, Position};
 pub use parse::Image;

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use fs_sandbox::Sandbox;
+use fs_search::{Index, Scope, Search};
 use mcp_dispatch::Context;
 
 use crate::Limits;
@@ -20,7 +21,14 @@ pub(crate) struct Shared {
     pub(crate) changes: Option<Changes>,
 }
 
+/// What one tool may reach.
+pub(crate) struct Reach {
+    pub(crate) sandbox: Sandbox,
+    pub(crate) index: Option<std::sync::Arc<Index>>,
+}
+
 pub(crate) struct Call<'a> {
+    index: Option<&'a Index>,
     /// Narrowed to what this tool may touch.
     pub(crate) sandbox: &'a Sandbox,
     pub(crate) limits: &'a Limits,
@@ -34,10 +42,15 @@ pub(crate) struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    pub(crate) fn new(sandbox: &'a Sandbox, shared: &'a Shared, context: &'a Context<'a>) -> Self {
+    pub(crate) fn new(
+        Reach { sandbox, index }: &'a Reach,
+        shared: &'a Shared,
+        context: &'a Context<'a>,
+    ) -> Self {
         let Shared { limits, converter, changes } = shared;
         Self {
             sandbox,
+            index: index.as_deref(),
             limits,
             context,
             converter,
@@ -46,6 +59,11 @@ impl<'a> Call<'a> {
             started: Instant::now(),
             progress_reports: 0.into(),
         }
+    }
+
+    /// A search of `scope`, with the index if there is one.
+    pub(crate) fn search(&self, scope: &Scope) -> fs_sandbox::Result<Search<'a>> {
+        Ok(self.index.into_iter().fold(Search::new(self.sandbox, scope)?, Search::indexed))
     }
 
     /// An empty reply, with the notes on the arguments.

@@ -36,5 +36,6 @@ mod tools;
 
 pub use audit::{arguments_without_contents, is_writing_tool};
 pub use error::ErrorCode;
+pub use fs_search::IndexOptions;
 pub use limits::Limits;
 pub use toolbox::{FileTools, ToolRule};

@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use fs_edit::Editor;
 use fs_sandbox::{Error, ErrorKind, Sandbox};
+use fs_search::{Index, IndexOptions};
 use mcp_dispatch::protocol::{RawJson, ToolResult};
 use mcp_dispatch::{Builder, Context};
 
-use crate::call::{Call, Shared};
+use crate::call::{Call, Reach, Shared};
 use crate::changes::Changes;
 use crate::format::cut;
 use crate::resources::Files;
-use crate::tools::{self, Effect, FileTool, ReadFile, Spec};
+use crate::tools::{self, Effect, FileTool, ReadFile, SearchInFiles, Spec};
 use crate::{Limits, prompts};
 
 /// The file tools, resources and prompts over one sandbox.
@@ -20,6 +21,7 @@ use crate::{Limits, prompts};
 pub struct FileTools {
     sandbox: Sandbox,
     shared: Shared,
+    index: Option<IndexOptions>,
     rules: BTreeMap<String, ToolRule>,
 }
 
@@ -36,7 +38,12 @@ pub struct ToolRule {
 impl FileTools {
     /// The reading tools, reaching what `sandbox` does, under the default limits.
     pub fn new(sandbox: Sandbox) -> Self {
-        Self { sandbox, shared: Shared::default(), rules: BTreeMap::new() }
+        Self {
+            sandbox,
+            shared: Shared::default(),
+            index: Some(IndexOptions::default()),
+            rules: BTreeMap::new(),
+        }
     }
 
     /// Replaces the default limits.
@@ -49,6 +56,11 @@ impl FileTools {
     pub fn converter(mut self, converter: fs_text::Converter) -> Self {
         self.shared.converter = converter;
         self
+    }
+
+    /// Replaces the search index's default options, or turns it off.
+    pub fn index(self, index: Option<IndexOptions>) -> Self {
+        Self { index, ..self }
     }
 
     /// Adds those writing tools that the sandbox's rules give something to do.
@@ -81,6 +93,8 @@ impl FileTools {
 
         let mut builder = builder.instructions(self.instructions());
         let shared = Arc::new(std::mem::take(&mut self.shared));
+        let indexed = self.sandbox_of(SearchInFiles::NAME)?;
+        let index = self.index.map(|options| Arc::new(Index::new(indexed, options)));
         for spec in &tools::ALL {
             // Narrowed first, so that a bad rule is an error even on a tool that is off.
             let sandbox = self.sandbox_of(spec.name)?;
@@ -93,13 +107,22 @@ impl FileTools {
                 let files = Files::new(sandbox.clone(), shared.clone());
                 builder = prompts::add(&files, builder).resources(files);
             }
-            builder = builder.tool(spec.describe(), handler(spec, sandbox, shared.clone()));
+            // An index lists what one sandbox sees, so it serves only tools that see the same.
+            let index = index
+                .clone()
+                .filter(|_| self.paths_of(spec.name) == self.paths_of(SearchInFiles::NAME));
+            builder = builder
+                .tool(spec.describe(), handler(spec, Reach { sandbox, index }, shared.clone()));
         }
         Ok(builder)
     }
 
+    fn paths_of(&self, tool: &str) -> Option<&[String]> {
+        self.rules.get(tool)?.paths.as_deref()
+    }
+
     fn sandbox_of(&self, tool: &str) -> Result<Sandbox, Error> {
-        let paths = |tool| self.rules.get(tool).and_then(|rule| rule.paths.as_deref());
+        let paths = |tool| self.paths_of(tool);
         let sandbox = paths(ReadFile::NAME).map_or_else(
             || Ok(self.sandbox.clone()),
             |paths| self.sandbox.narrow_contents(paths),
@@ -136,11 +159,11 @@ impl FileTools {
 
 fn handler(
     spec: &'static Spec,
-    sandbox: Sandbox,
+    reach: Reach,
     shared: Arc<Shared>,
 ) -> impl Fn(RawJson, &Context<'_>) -> mcp_dispatch::Outcome<ToolResult> {
     move |arguments, context| {
-        Ok(match (spec.run)(arguments.as_str(), Call::new(&sandbox, &shared, context)) {
+        Ok(match (spec.run)(arguments.as_str(), Call::new(&reach, &shared, context)) {
             Ok(reply) => reply.into_result(),
             Err(error) => ToolResult::error(cut(&error.to_string(), shared.limits.reply_bytes)),
         })

@@ -94,6 +94,12 @@ pub(crate) struct Options {
     /// Where undo history and the HTTP token are kept [env: MCP_STATE_DIR]
     #[arg(long, value_name = "DIR")]
     pub(crate) state_dir: Option<PathBuf>,
+    /// Never index a large tree to speed up later searches
+    #[arg(long)]
+    pub(crate) no_index: bool,
+    /// On Linux, let the index trust a file watcher instead of checking every file
+    #[arg(long, conflicts_with = "no_index")]
+    pub(crate) watch: bool,
     /// Log every request to stderr
     #[arg(long)]
     pub(crate) debug: bool,

@@ -17,6 +17,15 @@ pub(crate) fn tools(settings: &Settings) -> fs_tools::Limits {
     }
 }
 
+pub(crate) fn index(given: &Limits, watch: bool) -> fs_tools::IndexOptions {
+    let default = fs_tools::IndexOptions::default();
+    fs_tools::IndexOptions {
+        memory_bytes: or(given.index_bytes, default.memory_bytes),
+        watch,
+        ..default
+    }
+}
+
 pub(crate) fn converter(given: &Limits) -> fs_text::Limits {
     let default = fs_text::Limits::default();
     fs_text::Limits {

@@ -45,7 +45,9 @@ pub(crate) fn start(folders: &[PathBuf], options: &Options) -> Result<(Settings,
     }
 
     let builder = Dispatcher::builder(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"));
-    let mut builder = tools(&settings)?.add_to(builder).map_err(|error| settings.locate(&error))?;
+    let index = (!options.no_index).then(|| limits::index(&settings.limits, options.watch));
+    let mut builder =
+        tools(&settings)?.index(index).add_to(builder).map_err(|error| settings.locate(&error))?;
     if let Some(path) = &settings.audit_log {
         builder = builder.hook(AuditLog::open(path, VOCABULARY)?);
     }

@@ -4,6 +4,8 @@
 #[cfg_attr(unix, path = "unix_changes.rs")]
 #[cfg_attr(windows, path = "windows_changes.rs")]
 mod changes;
+#[cfg(target_os = "linux")]
+mod inotify;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;
@@ -13,6 +15,28 @@ use std::path::{Component, Path, PathBuf};
 
 pub(crate) use self::changes::*;
 pub(crate) use self::platform::*;
+
+#[cfg(target_os = "linux")]
+pub(crate) use self::inotify::DirectoryWatch;
+
+/// No other system reports a change before the call that made it returns.
+#[cfg(not(target_os = "linux"))]
+pub(crate) enum DirectoryWatch {}
+
+#[cfg(not(target_os = "linux"))]
+impl DirectoryWatch {
+    pub(crate) fn new() -> Option<Self> {
+        None
+    }
+
+    pub(crate) fn add(&mut self, _directory: &Dir, _path: String) -> Option<()> {
+        match *self {}
+    }
+
+    pub(crate) fn written_files(&mut self) -> Option<Vec<String>> {
+        match *self {}
+    }
+}
 
 /// Where `path` is, or will be once it exists, and the links that lead there.
 ///

@@ -172,3 +172,30 @@ fn time_of(seconds: i64, nanoseconds: u32) -> SystemTime {
         .and_then(|whole| whole.checked_add(Duration::from_nanos(nanoseconds.into())))
         .unwrap_or(epoch)
 }
+
+/// Whether this is on a file system that only this kernel writes to, and that stamps every write.
+pub(crate) fn is_local(handle: std::os::fd::BorrowedFd<'_>) -> bool {
+    #[cfg(target_os = "linux")]
+    {
+        // ext2-4, XFS, Btrfs, tmpfs, overlayfs, F2FS, ZFS and bcachefs.
+        const LOCAL: [u32; 8] = [
+            0xef53,
+            0x5846_5342,
+            0x9123_683e,
+            0x0102_1994,
+            0x794c_7630,
+            0xf2f5_2010,
+            0x2fc1_2fc1,
+            0xca45_1a4e,
+        ];
+        fs::fstatfs(handle).is_ok_and(|system| LOCAL.contains(&(system.f_type as u32)))
+    }
+    #[cfg(not(target_os = "linux"))]
+    fs::fstatfs(handle).is_ok_and(|system| {
+        system.f_fstypename.iter().map(|letter| *letter as u8).take(5).eq(*b"apfs\0")
+    })
+}
+
+pub(crate) fn has_reliable_times(file: &File) -> bool {
+    is_local(std::os::fd::AsFd::as_fd(file))
+}

@@ -163,3 +163,8 @@ fn kind_of(file_type: cap_std::fs::FileType) -> Kind {
         Kind::Special
     }
 }
+
+/// A program can set back every time that we can see.
+pub(crate) fn has_reliable_times(_file: &File) -> bool {
+    false
+}

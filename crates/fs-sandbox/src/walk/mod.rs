@@ -105,6 +105,8 @@ pub struct Walk<'a> {
     pub show_hidden: bool,
     /// Take in entries that ignore files match. Default: no.
     pub include_ignored: bool,
+    /// Use more than the calling thread. Default: yes.
+    pub parallel: bool,
     /// Pass over every path before this one. Default: none.
     pub from: &'a str,
     /// Asked between tasks whether to stop early. Some progress is made whatever it says.
@@ -140,6 +142,7 @@ impl Sandbox {
             respelled,
             show_hidden: false,
             include_ignored: false,
+            parallel: true,
             from: "",
             interrupt: &|| false,
         })
@@ -196,7 +199,7 @@ impl Walk<'_> {
                 )
             }
         };
-        Schedule::new(tasks, &from, self.interrupt, sink).run(&perform)
+        Schedule::new(tasks, &from, self.interrupt, sink).run(&perform, self.parallel)
     }
 
     /// The tasks that one directory's entries call for.

@@ -98,12 +98,13 @@ impl<'a, Task: Send, Event: Send, Sink: FnMut(Event) -> ControlFlow<()> + Send>
     pub(super) fn run<Scratch: Default>(
         self,
         perform: &(impl Fn(Task, &mut Scratch, &dyn Fn() -> bool) -> Performed<Task, Event> + Sync),
+        parallel: bool,
     ) -> WalkEnd {
         let started = Instant::now();
         std::thread::scope(|scope| {
             let mut asked_for_help = false;
             self.work(perform, &mut |has_more| {
-                if !asked_for_help && has_more && started.elapsed() > HELP_AFTER {
+                if parallel && !asked_for_help && has_more && started.elapsed() > HELP_AFTER {
                     asked_for_help = true;
                     for permit in std::iter::from_fn(HelperPermit::take) {
                         let help = || {

@@ -20,6 +20,7 @@ use mcp_dispatch::protocol::{RawJson, Tool, ToolAnnotations};
 use serde::de::DeserializeOwned;
 
 pub(crate) use self::read_file::ReadFile;
+pub(crate) use self::search_in_files::SearchInFiles;
 use crate::arguments::{self, Unknown};
 use crate::call::Call;
 use crate::error::Result;

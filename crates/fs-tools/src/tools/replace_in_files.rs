@@ -123,6 +123,7 @@ impl ReplaceInFiles {
             ..Scope::default()
         };
         let interrupt = || call.should_stop();
+        // Never by the index: what a watcher can miss must not be left out of a change.
         let search = Search::new(call.sandbox, &scope)?.interrupt_when(&interrupt);
         let start = search.walk().path().to_owned();
         if search.walk().was_respelled() {

@@ -86,7 +86,7 @@ impl FileTool for SearchFiles {
             show_hidden,
             include_ignored,
         };
-        let search = Search::new(call.sandbox, &scope)?;
+        let search = call.search(&scope)?;
         let start = search.walk().path().to_owned();
         let cursors = Cursors::of(&(Self::NAME, &self.pattern, &start, sort));
         let position: Position = cursors.read(self.cursor.as_deref())?.unwrap_or_default();

@@ -86,7 +86,7 @@ impl FileTool for SearchInFiles {
             show_hidden,
             include_ignored,
         };
-        let search = Search::new(call.sandbox, &scope)?;
+        let search = call.search(&scope)?;
         let start = search.walk().path().to_owned();
         reply.note_respelling(search.walk().was_respelled(), &start);
         let is_one_file =

@@ -1,0 +1,150 @@
+//! Searching one file, whatever it turns out to be.
+
+use std::io::{self, Read, Seek};
+
+use fs_sandbox::{File, Metadata};
+use fs_text::{Buffer, Bytes, ErrorKind, Identity, Opened, Origin, Remark, Request, Text};
+
+use crate::scan::Scan;
+use crate::{ContentQuery, Detail, FileHits, Resume, Search};
+
+/// Why a file wasn't searched to its end.
+pub(crate) enum Shortfall {
+    Binary,
+    FailedDocument,
+    PartialDocument,
+    Unreadable,
+    Special,
+    TooLarge,
+    Interrupted(Resume),
+}
+
+/// What there is to report about a file.
+pub(crate) type Outcome = (Option<FileHits>, Option<Shortfall>);
+
+pub(crate) struct FileSearch<'a> {
+    pub(crate) search: &'a Search<'a>,
+    pub(crate) query: &'a ContentQuery,
+    pub(crate) path: &'a str,
+    /// Says whether the result still has a taker.
+    pub(crate) is_over: &'a dyn Fn() -> bool,
+}
+
+impl FileSearch<'_> {
+    pub(crate) fn run(&self, file: File, buffer: &mut Buffer) -> Option<Outcome> {
+        let mut scan =
+            Scan::new(self.query, if self.resumes_here() { self.search.from_line } else { 0 });
+        let scanned = self.open_and_scan(file, &mut scan, buffer);
+        // A count, or a file's last hits, would be wrong if taken from only a part of it.
+        let stands = scanned.is_ok() || self.reads_forward();
+        let mut found = (stands && scan.count > 0).then(|| FileHits {
+            path: self.path.to_owned(),
+            count: scan.count,
+            hits: scan.into_hits(),
+        });
+        let shortfall = match scanned {
+            Ok(Origin::Document(document)) => {
+                found
+                    .iter_mut()
+                    .flat_map(|found| &mut found.hits)
+                    .for_each(|hit| hit.part = document.label_at(hit.line.number));
+                let mut unread = document
+                    .parts_marked(Remark::Scanned)
+                    .chain(document.parts_marked(Remark::Unreadable));
+                (unread.next().is_some() || document.damage().is_some())
+                    .then_some(Shortfall::PartialDocument)
+            }
+            scanned => scanned.err(),
+        };
+        (found.is_some() || shortfall.is_some()).then_some((found, shortfall))
+    }
+
+    fn open_and_scan(
+        &self,
+        file: File,
+        scan: &mut Scan<'_>,
+        buffer: &mut Buffer,
+    ) -> Result<Origin, Shortfall> {
+        let Some(converter) = self.search.converter else {
+            let text = Text::open(Bytes::new(file, buffer), None)?.ok_or(Shortfall::Binary)?;
+            return self.scan(text, scan, true).map(|()| Origin::Plain);
+        };
+        // A document that a search resumes at gets the parser's whole time, or it would never be passed.
+        let interrupt =
+            || (self.is_over)() || !self.resumes_here() && (self.search.walk.interrupt)();
+        let metadata = *file.metadata();
+        match converter.open(
+            file,
+            buffer,
+            &Request {
+                identity: &|| identity(&metadata),
+                interrupt: &interrupt,
+                ..Request::default()
+            },
+        ) {
+            // Once extracted, a document's text is in memory and takes no time to speak of.
+            Ok(Opened::Text(text, origin)) => {
+                self.scan(text, scan, !matches!(origin, Origin::Document(_))).map(|()| origin)
+            }
+            Ok(Opened::Image | Opened::Binary) => Err(Shortfall::Binary),
+            Err(error) => Err(match error.kind() {
+                ErrorKind::Interrupted => self.interrupted_at(0),
+                ErrorKind::Io => Shortfall::Unreadable,
+                _ => Shortfall::FailedDocument,
+            }),
+        }
+    }
+
+    fn scan(
+        &self,
+        text: Text<'_, impl Read + Seek>,
+        scan: &mut Scan<'_>,
+        may_interrupt: bool,
+    ) -> Result<(), Shortfall> {
+        let mut runs = text.runs(self.query.max_line_bytes);
+        while let Some(run) = runs.next_run()? {
+            if scan.feed(run).is_break() || run.is_last || (self.is_over)() {
+                break;
+            }
+            if may_interrupt && (self.search.walk.interrupt)() {
+                match self.reads_forward() {
+                    true if scan.has_advanced() => return Err(self.interrupted_at(scan.next_line)),
+                    true => {}
+                    // The file has had a whole search's time to itself, so another try is no use.
+                    false if self.resumes_here() => return Err(Shortfall::TooLarge),
+                    false => return Err(self.interrupted_at(0)),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn resumes_here(&self) -> bool {
+        self.path == self.search.walk.from
+    }
+
+    fn interrupted_at(&self, line: u64) -> Shortfall {
+        Shortfall::Interrupted(Resume { path: self.path.to_owned(), line })
+    }
+
+    /// Whether the hits in a file's first part are the same whatever follows.
+    fn reads_forward(&self) -> bool {
+        self.query.detail == Detail::Lines && !self.query.from_end
+    }
+}
+
+/// What lets a [`fs_text::Converter`] cache a file's text, unless the file has only just changed.
+pub fn identity(metadata: &Metadata) -> Option<Identity> {
+    let file = u128::from(metadata.id.device) << 64 | u128::from(metadata.id.inode);
+    Some(Identity { file, version: metadata.version(std::time::SystemTime::now())? })
+}
+
+impl From<io::Error> for Shortfall {
+    fn from(error: io::Error) -> Self {
+        if matches!(error.kind(), io::ErrorKind::FileTooLarge | io::ErrorKind::TimedOut) {
+            Self::TooLarge
+        } else {
+            Self::Unreadable
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! The tree as an ordinary walk meets it, kept for as long as a watcher vouches for it.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use fs_sandbox::{Kind, Reach, Skip, TreeWatch, Walk};
+
+use crate::select::{Named, Selector};
+
+/// With more entries to visit than this, a parallel walk is quicker.
+const MAX_VISITS: usize = 3000;
+
+/// Stands for a stamp that only a look at the file can tell.
+const NO_STAMP: u64 = 0;
+
+pub(super) struct Watched {
+    pub(super) watch: TreeWatch,
+    pub(super) listing: std::sync::Arc<Listing>,
+}
+
+/// Entries in path order. Hidden and ignored ones are here, but not what they hold.
+#[derive(Default)]
+pub(crate) struct Listing {
+    paths: String,
+    records: Vec<Record>,
+}
+
+struct Record {
+    path: Range<u32>,
+    name_length: u16,
+    kind: Kind,
+    /// Why an ordinary walk doesn't take it in, or can't read it.
+    skip: Option<Skip>,
+    stamp: AtomicU64,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Listed<'a> {
+    listing: &'a Listing,
+    record: &'a Record,
+}
+
+/// What a walk would do next.
+pub(crate) enum Step<'a> {
+    Visit(Listed<'a>),
+    Skip(Skip),
+}
+
+impl Named for Listed<'_> {
+    fn name(&self) -> &str {
+        let end = self.record.path.end as usize;
+        &self.listing.paths[end - usize::from(self.record.name_length)..end]
+    }
+
+    fn path(&self) -> &str {
+        &self.listing.paths[self.record.path.start as usize..self.record.path.end as usize]
+    }
+
+    fn kind(&self) -> Kind {
+        self.record.kind
+    }
+}
+
+impl Listed<'_> {
+    /// The file's stamp as of now, if the watcher vouches for it.
+    pub(crate) fn stamp(&self) -> Option<u64> {
+        Some(self.record.stamp.load(Relaxed)).filter(|stamp| *stamp != NO_STAMP)
+    }
+}
+
+impl Listing {
+    pub(super) fn push(&mut self, path: &str, kind: Kind, skip: Option<Skip>, stamp: Option<u64>) {
+        let (start, name_length) =
+            (self.paths.len() as u32, path.rsplit('/').next().map_or(0, str::len) as u16);
+        self.paths.push_str(path);
+        self.records.push(Record {
+            path: start..self.paths.len() as u32,
+            name_length,
+            kind,
+            skip,
+            stamp: stamp.unwrap_or(NO_STAMP).into(),
+        });
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.paths.len() + self.records.len() * size_of::<Record>()
+    }
+
+    pub(super) fn forget_stamps(&self, paths: &[String]) {
+        paths
+            .iter()
+            .filter_map(|path| self.find(path))
+            .for_each(|index| self.records[index].stamp.store(NO_STAMP, Relaxed));
+    }
+
+    /// The steps that `walk` would take, less visits that `is_worth_visiting` says are pointless.
+    /// There are none if the walk would go where this list doesn't, or has too much to visit.
+    pub(crate) fn steps(
+        &self,
+        walk: &Walk<'_>,
+        selector: &impl Selector,
+        mut is_worth_visiting: impl FnMut(Listed<'_>) -> bool,
+    ) -> Option<Vec<Step<'_>>> {
+        if walk.show_hidden || walk.include_ignored {
+            return None;
+        }
+        let Range { start: mut index, end } = match walk.path() {
+            "" => 0..self.records.len(),
+            path => self
+                .find(path)
+                .filter(|index| {
+                    self.records[*index].kind == Kind::Directory
+                        && self.records[*index].skip.is_none()
+                })
+                .map(|index| index + 1..self.end_of(index))?,
+        };
+        let due = self
+            .records
+            .partition_point(|record| compare(self.listed(record).path(), walk.from).is_lt());
+        let (mut steps, mut visits) = (Vec::new(), 0);
+        while index < end {
+            let entry = self.listed(&self.records[index]);
+            let Record { kind, skip, .. } = *entry.record;
+            let (wanted, entered) = (
+                selector.wants(&entry),
+                matches!(kind, Kind::Directory | Kind::Link) && selector.enters(&entry),
+            );
+            match skip {
+                _ if !wanted && !entered => {}
+                Some(_) if selector.reach(&entry) != Reach::None => return None,
+                _ if index < due => {}
+                Some(skip) => steps.push(Step::Skip(skip)),
+                None => {
+                    if wanted && is_worth_visiting(entry) {
+                        steps.push(Step::Visit(entry));
+                        visits += 1;
+                    }
+                    steps.extend((entered && kind == Kind::Link).then_some(Step::Skip(Skip::Link)));
+                }
+            }
+            if visits > MAX_VISITS {
+                return None;
+            }
+            index =
+                if kind == Kind::Directory && !entered { self.end_of(index) } else { index + 1 };
+        }
+        Some(steps)
+    }
+
+    fn listed<'a>(&'a self, record: &'a Record) -> Listed<'a> {
+        Listed { listing: self, record }
+    }
+
+    fn find(&self, path: &str) -> Option<usize> {
+        self.records.binary_search_by(|record| compare(self.listed(record).path(), path)).ok()
+    }
+
+    /// The index after all that the directory at `index` holds.
+    fn end_of(&self, index: usize) -> usize {
+        let directory = self.listed(&self.records[index]);
+        let is_inside = |record: &Record| {
+            self.listed(record)
+                .path()
+                .strip_prefix(directory.path())
+                .is_some_and(|rest| rest.starts_with('/'))
+        };
+        index + 1 + self.records[index + 1..].partition_point(is_inside)
+    }
+}
+
+fn compare(a: &str, b: &str) -> Ordering {
+    a.split('/').cmp(b.split('/'))
+}

@@ -1,0 +1,146 @@
+//! An index in memory that lets a search pass over files that can't match.
+//!
+//! It only ever rules files out. Whatever remains is opened through the sandbox and scanned as
+//! usual, and a file is ruled out only under the exact identity, size and times that it had when it
+//! was read. So a missing, partial or outdated index makes a search slower, never wrong.
+
+mod build;
+mod grams;
+mod listing;
+mod signatures;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+
+use fs_sandbox::{Sandbox, TreeChange};
+use parking_lot::{Condvar, Mutex};
+
+pub(crate) use self::grams::Grams;
+pub(crate) use self::listing::{Listed, Step};
+use self::listing::{Listing, Watched};
+use self::signatures::Signatures;
+pub(crate) use self::signatures::{Verdict, Verdicts};
+
+/// When an [`Index`] is built, and how large it may grow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct IndexOptions {
+    /// Files that don't fit in this are scanned every time. Default: 160 MiB.
+    pub memory_bytes: usize,
+    /// Trust a file watcher, where it can vouch, instead of checking every file. It misses writes
+    /// through a memory map, or through a hard link made later from outside. Default: no.
+    pub watch: bool,
+    /// Nothing is indexed until a search has taken this long. Default: 50 ms.
+    pub slow_search: Duration,
+    /// A file is indexed only once it has been left alone for this long. Default: 1 s.
+    pub settling_time: Duration,
+    /// The index is dropped after this long without a search. Default: 30 minutes.
+    pub idle_time: Duration,
+}
+
+impl Default for IndexOptions {
+    fn default() -> Self {
+        Self {
+            memory_bytes: 160 << 20,
+            watch: false,
+            slow_search: Duration::from_millis(50),
+            settling_time: Duration::from_secs(1),
+            idle_time: Duration::from_secs(30 * 60),
+        }
+    }
+}
+
+/// An index of one sandbox. It costs nothing until a search proves slow, is then built on a thread
+/// of its own, and writes nothing to disk.
+pub struct Index(Arc<Shared>);
+
+struct Shared {
+    sandbox: Sandbox,
+    options: IndexOptions,
+    signatures: Mutex<Signatures>,
+    watched: Mutex<Option<Watched>>,
+    orders: Mutex<build::Orders>,
+    ordered: Condvar,
+    /// Held during a pass over the files.
+    building: Mutex<()>,
+    /// Searches that are running, which the builder makes way for.
+    searches: AtomicUsize,
+}
+
+/// A search's use of the index.
+pub(crate) struct Consultation<'a>(&'a Index, std::time::Instant);
+
+impl Index {
+    /// An empty index of `sandbox`, for searches of that same sandbox.
+    pub fn new(sandbox: Sandbox, options: IndexOptions) -> Self {
+        let (signatures, watched, orders, ordered, building, searches) = Default::default();
+        Self(Arc::new(Shared {
+            sandbox,
+            options,
+            signatures,
+            watched,
+            orders,
+            ordered,
+            building,
+            searches,
+        }))
+    }
+
+    /// Indexes everything now, on this thread, without waiting for a slow search.
+    pub fn build(&self) {
+        build::pass(&self.0, &[String::new()]);
+    }
+
+    pub(crate) fn consult(&self) -> Consultation<'_> {
+        self.0.searches.fetch_add(1, Relaxed);
+        Consultation(self, std::time::Instant::now())
+    }
+}
+
+impl Drop for Index {
+    fn drop(&mut self) {
+        self.0.orders.lock().is_dropped = true;
+        self.0.ordered.notify_all();
+    }
+}
+
+impl Consultation<'_> {
+    /// What the index can say about files, for text that has `grams`.
+    pub(crate) fn verdicts(&self, grams: &Grams) -> Option<Verdicts> {
+        self.0.0.signatures.lock().verdicts(grams)
+    }
+
+    /// The list of files, if the watcher vouches that it is the tree as of now.
+    pub(crate) fn listing(&self) -> Option<Arc<Listing>> {
+        let mut watched = self.0.0.watched.lock();
+        match watched.as_mut()?.watch.changes() {
+            TreeChange::Files(paths) => watched
+                .as_ref()
+                .map(|watched| watched.listing.clone())
+                .inspect(|listing| listing.forget_stamps(&paths)),
+            TreeChange::Unknown => {
+                // Closing an inotify queue takes the kernel many milliseconds.
+                self.0.0.orders.lock().retired.extend(watched.take());
+                None
+            }
+        }
+    }
+
+    /// Ends a search of `path`. One that was slow for want of the index has it brought up to date.
+    pub(crate) fn finish(self, path: &str, lacked_signatures: bool) {
+        let shared = &self.0.0;
+        let lacks_listing = shared.options.watch && shared.watched.lock().is_none();
+        let elapsed = self.1.elapsed();
+        let wants_signatures = lacked_signatures && elapsed >= shared.options.slow_search;
+        // A walk alone is about a tenth of a search.
+        let is_due =
+            wants_signatures || lacks_listing && elapsed >= shared.options.slow_search / 10;
+        build::order(shared, is_due, wants_signatures.then_some(path));
+    }
+}
+
+impl Drop for Consultation<'_> {
+    fn drop(&mut self) {
+        self.0.0.searches.fetch_sub(1, Relaxed);
+    }
+}

@@ -1,0 +1,251 @@
+//! An indexed search gives exactly what a plain one does, whatever has just happened to the tree.
+#![cfg(unix)]
+#![expect(clippy::disallowed_methods, reason = "tests change files behind the sandbox's back")]
+
+use std::fs;
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::time::Duration;
+
+use fastrand::Rng;
+use fs_sandbox::{Folder, Sandbox};
+use fs_search::{
+    ContentQuery, Index, IndexOptions, NamePattern, Pattern, Resume, Scope, Search, Summary,
+};
+
+/// All of one length in UTF-8, so that swapping one for another keeps a file's size.
+const WORDS: [&str; 8] = [
+    "kelvins_6",
+    "\u{212a}elvins",
+    "KELVINS_7",
+    "straßen_",
+    "预算会",
+    "éléphan",
+    "snake_one",
+    "snake_two",
+];
+const DIRECTORIES: [&str; 6] = ["", "a/", "a/b/", "a-b/", "build/", ".hidden/"];
+
+fn pick<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
+    choices[rng.usize(..choices.len())]
+}
+
+fn random_path(rng: &mut Rng) -> String {
+    format!("{}f{}.{}", pick(rng, &DIRECTORIES), rng.u8(..4), pick(rng, &["rs", "log"]))
+}
+
+fn write(rng: &mut Rng, path: &Path) {
+    let text = format!("{} {}\n", pick(rng, &WORDS), pick(rng, &WORDS));
+    let bytes = match rng.u8(..10) {
+        0 => encoding_rs::GBK.encode("今天下午开预算会，请准时参加。\n").0.into_owned(),
+        1 => "\u{feff}"
+            .encode_utf16()
+            .chain(text.encode_utf16())
+            .flat_map(u16::to_le_bytes)
+            .collect(),
+        2 => format!("\0{text}").into(),
+        3 => ("filler\n".repeat(20_000) + &text).into(),
+        _ => text.into(),
+    };
+    _ = fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, bytes));
+}
+
+fn change(rng: &mut Rng, root: &Path) {
+    let path = root.join(random_path(rng));
+    match rng.u8(..12) {
+        0 => write(rng, &path),
+        1 => _ = fs::remove_file(path),
+        2 => {
+            _ = fs::rename(
+                root.join(pick(rng, &DIRECTORIES[1..])),
+                root.join(pick(rng, &DIRECTORIES[1..])),
+            )
+        }
+        3 => {
+            _ = fs::write(
+                root.join(pick(rng, &DIRECTORIES)).join(".gitignore"),
+                pick(rng, &["build", "*.log", "f1*", ""]),
+            )
+        }
+        4 => _ = std::os::unix::fs::symlink("a", path.with_extension("link")),
+        // The same size and the same modified time, in place.
+        _ => {
+            let (Ok(text), Ok(modified)) =
+                (fs::read_to_string(&path), path.metadata().and_then(|it| it.modified()))
+            else {
+                return;
+            };
+            let old = WORDS.iter().find(|word| text.contains(**word)).unwrap_or(&WORDS[0]);
+            fs::write(&path, text.replacen(old, pick(rng, &WORDS), 1)).unwrap();
+            fs::File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
+        }
+    }
+}
+
+/// A random search's results and summary. The same seed gives the same search.
+fn search(seed: u64, sandbox: &Sandbox, index: Option<&Index>) -> Option<(Vec<String>, Summary)> {
+    let mut rng = Rng::with_seed(seed);
+    let some = |rng: &mut Rng, choices| {
+        if rng.u8(..4) == 0 { vec![pick(rng, choices).to_owned()] } else { Vec::new() }
+    };
+    let scope = Scope {
+        path: some(&mut rng, &["a", "a/b", "build"]).concat(),
+        globs: some(&mut rng, &["*.rs", "a/**", "build/*"]),
+        exclude: some(&mut rng, &["b", "*.log"]),
+        show_hidden: rng.u8(..10) == 0,
+        include_ignored: rng.u8(..10) == 0,
+    };
+    let resume = Resume { path: some(&mut rng, &["a/b/", "a/f2.rs", "f"]).concat(), line: 0 };
+    let search = Search::new(sandbox, &scope).ok()?.resume_at(&resume);
+    let search = if let Some(index) = index { search.indexed(index) } else { search };
+
+    let mut results = Vec::new();
+    let mut keep = |result: String| {
+        results.push(result);
+        ControlFlow::Continue(())
+    };
+    let case_sensitive = [None, Some(true), Some(false)][rng.usize(..3)];
+    let regexes = [
+        "snake_(one|two)$",
+        "kelvins(_6)?",
+        "s[tn]..e.*two",
+        "(?i)STRAẞEN",
+        "(?:预算会)+",
+        "ÉLÉPHAN|absent",
+        r"^\w+_one \w",
+    ];
+    let summary = match rng.u8(..5) {
+        0 => search.names(
+            &NamePattern::new(pick(&mut rng, &["f1", "*.log", "a/**/*.rs", "build"]), rng.bool())
+                .unwrap(),
+            |found| keep(format!("{found:?}")),
+        ),
+        1 | 2 => search.contents(
+            &ContentQuery::new(Pattern::regex(pick(&mut rng, &regexes), case_sensitive).unwrap()),
+            |file| keep(format!("{file:?}")),
+        ),
+        _ => search.contents(
+            &ContentQuery::new(Pattern::literal(pick(&mut rng, &WORDS), case_sensitive).unwrap()),
+            |file| keep(format!("{file:?}")),
+        ),
+    };
+    Some((results, summary))
+}
+
+/// Compares `count` searches, and gives how many files the index ruled out and how often it listed.
+fn compare(rng: &mut Rng, sandbox: &Sandbox, index: &Index, count: usize) -> (u64, u64) {
+    let (mut ruled_out, mut listed) = (0, 0);
+    for seed in std::iter::repeat_with(|| rng.u64(..)).take(count) {
+        let Some(((found, indexed), (expected, plain))) =
+            search(seed, sandbox, Some(index)).zip(search(seed, sandbox, None))
+        else {
+            continue;
+        };
+        assert_eq!(
+            (found, indexed.skipped, indexed.files),
+            (expected, plain.skipped, plain.files),
+            "search {seed}"
+        );
+        (ruled_out, listed) =
+            (ruled_out + indexed.ruled_out, listed + u64::from(indexed.was_listed));
+    }
+    (ruled_out, listed)
+}
+
+fn indexed_tree(rng: &mut Rng, options: IndexOptions) -> (tempfile::TempDir, Sandbox, Index) {
+    let home = tempfile::tempdir().unwrap();
+    let root = home.path().join("R");
+    for _ in 0..40 {
+        let path = root.join(random_path(rng));
+        write(rng, &path);
+    }
+    // Writes through this name raise no event inside the folder.
+    fs::write(root.join("linked"), WORDS[0])
+        .and_then(|()| fs::hard_link(root.join("linked"), home.path().join("outside")))
+        .unwrap();
+    let sandbox = Sandbox::builder().folder(Folder::new(root)).build().unwrap();
+    let index =
+        Index::new(sandbox.clone(), IndexOptions { settling_time: Duration::ZERO, ..options });
+    // Files are indexed only once their times are old enough to tell a later write from.
+    std::thread::sleep(Duration::from_millis(80));
+    index.build();
+    (home, sandbox, index)
+}
+
+#[test]
+fn indexed_and_plain_searches_agree_at_once_after_any_change() {
+    for (seed, watch, memory_bytes) in
+        [(1, false, 1 << 24), (2, true, 1 << 24), (3, true, 1 << 24), (4, true, 6000)]
+    {
+        let mut rng = Rng::with_seed(seed);
+        let (home, sandbox, index) =
+            indexed_tree(&mut rng, IndexOptions { watch, memory_bytes, ..IndexOptions::default() });
+        let (mut ruled_out, mut listed) = (0, 0);
+        for round in 0..60 {
+            if round % 4 == 0 {
+                index.build();
+            }
+            change(&mut rng, &home.path().join("R"));
+            fs::write(home.path().join("outside"), pick(&mut rng, &WORDS)).unwrap();
+            let counts = compare(&mut rng, &sandbox, &index, 4);
+            (ruled_out, listed) = (ruled_out + counts.0, listed + counts.1);
+        }
+        assert!(ruled_out > 20, "seed {seed}: the index took no part");
+        assert_eq!(listed > 0, watch && cfg!(target_os = "linux"), "seed {seed}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_change_lost_in_an_overflow_is_still_seen() {
+    use std::io::Write;
+    let mut rng = Rng::with_seed(5);
+    let (home, sandbox, index) =
+        indexed_tree(&mut rng, IndexOptions { watch: true, ..IndexOptions::default() });
+    let paths = ["x", "y", "z"].map(|name| home.path().join("R").join(name));
+    let mut files = paths.each_ref().map(|path| fs::File::create(path).unwrap());
+    std::thread::sleep(Duration::from_millis(80));
+    index.build();
+    assert!(compare(&mut rng, &sandbox, &index, 20).1 > 0);
+
+    // Alternating, since the kernel merges an event with an equal one before it.
+    let capacity: usize = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events")
+        .unwrap()
+        .trim()
+        .parse()
+        .unwrap();
+    (0..=capacity).for_each(|count| files[count % 2].write_all(b" ").unwrap());
+    files[2].write_all(WORDS.join(" ").as_bytes()).unwrap();
+    compare(&mut rng, &sandbox, &index, 40);
+}
+
+#[test]
+fn a_slow_search_has_the_index_built_and_disuse_drops_it() {
+    let home = tempfile::tempdir().unwrap();
+    (0..600).for_each(|number| fs::write(home.path().join(number.to_string()), "text").unwrap());
+    let sandbox = Sandbox::builder().folder(Folder::new(home.path())).build().unwrap();
+    let query = ContentQuery::new(Pattern::literal("absent", None).unwrap());
+    let ruled_out_after = |index: &Index, pause| {
+        std::thread::sleep(Duration::from_millis(pause));
+        Search::new(&sandbox, &Scope::default())
+            .unwrap()
+            .indexed(index)
+            .contents(&query, |_| ControlFlow::Continue(()))
+            .ruled_out
+    };
+    let eager = IndexOptions {
+        slow_search: Duration::ZERO,
+        settling_time: Duration::ZERO,
+        idle_time: Duration::from_millis(300),
+        ..IndexOptions::default()
+    };
+    let index = Index::new(sandbox.clone(), eager);
+    assert!((0..1000).any(|_| ruled_out_after(&index, 60) == 600));
+    assert!((1..20).any(|tries| ruled_out_after(&index, 400 * tries) == 0));
+
+    let patient = Index::new(
+        sandbox.clone(),
+        IndexOptions { slow_search: Duration::from_secs(3600), ..eager },
+    );
+    assert!((0..3).all(|_| ruled_out_after(&patient, 30) == 0));
+}
