@@ -280,3 +280,54 @@ fn undo_walks_back_through_own_changes_and_otherwise_lists() {
     writable(&tree).call("undo", json!({ "change": id }));
     assert_eq!(Vec::from_iter(tree.snapshot().into_keys()), [tree.path(""), tree.path("c")]);
 }
+
+#[test]
+fn a_trailing_slash_puts_a_directory_into_one_that_exists() {
+    let tree = Tree::new(&[("a/x", ""), ("b/keep", "")]);
+    writable(&tree)
+        .call("move_file", json!({ "source": "a", "destination": "b/", "overwrite": true }));
+    assert!(tree.path("b/a/x").exists() && tree.path("b/keep").exists());
+}
+
+#[test]
+fn an_append_finds_an_encoding_that_shows_only_in_the_middle() {
+    let ascii = "plain line\n".repeat(40_000).into_bytes();
+    let tree = Tree::new(&[]);
+    fs::write(tree.path("f"), [&ascii[..], b"caf\xe9 d\xe9j\xe0 vu\n", &ascii].concat()).unwrap();
+    writable(&tree).call("append_to_file", json!({ "path": "f", "content": "é" }));
+    assert!(fs::read(tree.path("f")).unwrap().ends_with(b"\n\xe9"));
+}
+
+#[cfg(unix)]
+#[test]
+fn neither_a_copy_nor_an_undo_opens_up_a_private_file() {
+    use std::os::unix::fs::PermissionsExt;
+    let tree = Tree::new(&[("public", "new"), ("f", "old")]);
+    let mode = || fs::metadata(tree.path("f")).unwrap().permissions().mode() & 0o777;
+    let set_mode =
+        |mode| fs::set_permissions(tree.path("f"), fs::Permissions::from_mode(mode)).unwrap();
+    let mut client = writable(&tree);
+    set_mode(0o640);
+    client.call("copy_file", json!({ "source": "public", "destination": "f", "overwrite": true }));
+    assert_eq!(mode(), 0o640);
+    set_mode(0o600);
+    client.call("undo", json!({}));
+    assert_eq!((mode(), fs::read(tree.path("f")).unwrap()), (0o600, b"old".into()));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_replaces_neither_its_target_nor_a_folder_of_secrets() {
+    let tree = Tree::new(&[("lib/mcp.json", "{}"), ("real", "text")]);
+    tree.link("to-lib", "lib");
+    tree.link("to-real", "real");
+    for (code, source, destination) in
+        [("denied", "to-lib", ".VSCode"), ("invalid_argument", "to-real", "real")]
+    {
+        writable(&tree).fails(
+            code,
+            "move_file",
+            json!({ "source": source, "destination": destination, "overwrite": true }),
+        );
+    }
+}

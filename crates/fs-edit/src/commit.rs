@@ -89,7 +89,7 @@ fn record(sandbox: &Sandbox, action: &Action, draft: &mut Draft) -> Result<Step>
             Step::Put { uri: uri(path), before: None, after: Some(Shape::Directory) }
         }
         Action::Write { target, bytes, based_on } => {
-            let before = save(sandbox, target, draft)?;
+            let before = save(sandbox, target, draft)?.map(handing_on_attributes);
             // Two writes within one tick of the file system's clock look alike by their metadata.
             if matches!((&before, based_on), (Some(Saved::File { contents, .. }), Some(digest)) if contents.digest != *digest)
             {
@@ -109,15 +109,13 @@ fn record(sandbox: &Sandbox, action: &Action, draft: &mut Draft) -> Result<Step>
                 added: draft.save(&bytes[..]).map_err(history::failed)?,
             }
         }
-        Action::Copy { source, target, .. } => {
+        Action::Copy { source, target, is_move } => {
             let after = shape_of(&source.place(sandbox)?, u64::MAX)?
                 .filter(can_be_made)
                 .ok_or_else(|| cannot_be_made(&source.path))?;
-            Step::Put {
-                uri: uri(&target.path),
-                before: save(sandbox, target, draft)?,
-                after: Some(after),
-            }
+            let before = save(sandbox, target, draft)?;
+            let before = if *is_move { before } else { before.map(handing_on_attributes) };
+            Step::Put { uri: uri(&target.path), before, after: Some(after) }
         }
         Action::Remove(target) => {
             Step::Put { uri: uri(&target.path), before: save(sandbox, target, draft)?, after: None }
@@ -133,13 +131,20 @@ fn record(sandbox: &Sandbox, action: &Action, draft: &mut Draft) -> Result<Step>
     })
 }
 
+fn handing_on_attributes(saved: Saved) -> Saved {
+    match saved {
+        Saved::File { contents, .. } => Saved::File { contents, attributes: None },
+        other => other,
+    }
+}
+
 fn save(sandbox: &Sandbox, seen: &Seen, draft: &mut Draft) -> Result<Option<Saved>> {
     let Some(metadata) = seen.metadata else { return Ok(None) };
     let place = seen.place(sandbox)?;
     Ok(Some(match metadata.kind {
         Kind::File => {
             let file = place.open()?;
-            let attributes = (&file.attributes()).into();
+            let attributes = Some((&file.attributes()).into());
             let unsaved = |cause| {
                 Error::new(
                     ErrorKind::Io,
@@ -151,7 +156,7 @@ fn save(sandbox: &Sandbox, seen: &Seen, draft: &mut Draft) -> Result<Option<Save
             };
             Saved::File { contents: draft.save(file).map_err(unsaved)?, attributes }
         }
-        Kind::Directory => Saved::Directory { mode: metadata.mode },
+        Kind::Directory => Saved::Directory((&place.attributes()?).into()),
         Kind::Link if cfg!(unix) => Saved::Link { target: link_target(&place)? },
         Kind::Link | Kind::Special => return Err(cannot_be_made(&seen.path)),
     }))
@@ -168,36 +173,38 @@ fn take(
     let after = if let Step::Put { after, .. } = step { after.as_ref() } else { None };
     match action {
         Action::Parent(path) | Action::CreateDirectory(path) => {
-            place(&Seen::nothing_at(path))?.create_directory(None)
+            place(&Seen::nothing_at(path))?.create_directory(&Attributes::default())
         }
         Action::Write { target, bytes, .. } => {
             let place = place(target)?;
-            let kept =
-                target.metadata.map(|_| place.open()).transpose()?.map(|file| file.attributes());
-            put_file(
-                &place,
-                tag,
-                &Attributes { modified: None, ..kept.unwrap_or_default() },
-                &bytes[..],
-                None,
-            )
+            let kept = target.metadata.map(|_| place.attributes()).transpose()?;
+            put_file(&place, tag, &kept.unwrap_or_default(), &bytes[..], None)
         }
         Action::Append { target, bytes } => target.place(sandbox)?.append(bytes),
         Action::Copy { source, target, is_move } => match after {
             Some(Shape::File(digest)) => {
-                let file = source.place(sandbox)?.open()?;
-                let mode = Some(file.metadata().mode & 0o777);
-                let attributes = if *is_move {
-                    file.attributes()
-                } else {
-                    Attributes { mode, ..Attributes::default() }
+                let (file, place) = (source.place(sandbox)?.open()?, place(target)?);
+                let attributes = match target.metadata {
+                    _ if *is_move => file.attributes(),
+                    Some(_) => place.attributes()?,
+                    None => Attributes {
+                        mode: Some(file.metadata().mode & 0o777),
+                        ..Attributes::default()
+                    },
                 };
-                put_file(&place(target)?, tag, &attributes, file, Some(digest))
+                put_file(&place, tag, &attributes, file, Some(digest))
             }
             Some(Shape::Link { target: link }) => place(target)?.create_link(link.as_ref()),
-            // Its owner must be able to fill it.
-            _ => place(target)?
-                .create_directory(source.metadata.map(|directory| directory.mode | 0o700)),
+            _ => {
+                let kept = if *is_move {
+                    source.place(sandbox)?.attributes()?
+                } else {
+                    Attributes::default()
+                };
+                // Its owner must be able to fill it.
+                let mode = source.metadata.map(|directory| directory.mode | 0o700);
+                place(target)?.create_directory(&Attributes { mode, ..kept })
+            }
         },
         Action::Remove(target) => place(target)?.remove(),
         Action::Rename { source, target } => place(source)?.rename(&place(target)?),

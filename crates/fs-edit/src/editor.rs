@@ -154,8 +154,8 @@ impl Editor {
     }
 
     fn describe(&self, Stored { record, .. }: &Stored) -> Change {
-        let time = SystemTime::UNIX_EPOCH + Duration::from_secs(record.time);
-        let expires = time.checked_add(self.limits.history_time).unwrap_or(time);
+        let [time, expires] = [record.time, record.expires]
+            .map(|seconds| SystemTime::UNIX_EPOCH + Duration::from_secs(seconds));
         Change { id: record.id.clone(), summary: record.summary.clone(), time, expires }
     }
 }

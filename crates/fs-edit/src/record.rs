@@ -15,6 +15,8 @@ pub(crate) struct Record {
     pub(crate) id: String,
     /// In seconds since 1970.
     pub(crate) time: u64,
+    /// Until when it was promised to be kept, which binds servers with other limits too.
+    pub(crate) expires: u64,
     pub(crate) summary: String,
     /// Names this change's temporary files.
     pub(crate) tag: u64,
@@ -79,16 +81,23 @@ pub(crate) enum Shape {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Saved {
-    File { contents: Blob, attributes: SavedAttributes },
-    Directory { mode: u32 },
-    Link { target: String },
+    /// Without attributes if it handed them on to the file in its place, which hands them back as
+    /// they are by then.
+    File {
+        contents: Blob,
+        attributes: Option<SavedAttributes>,
+    },
+    Directory(SavedAttributes),
+    Link {
+        target: String,
+    },
 }
 
 impl Saved {
     pub(crate) fn shape(&self) -> Shape {
         match self {
             Self::File { contents, .. } => Shape::File(contents.digest),
-            Self::Directory { .. } => Shape::Directory,
+            Self::Directory(_) => Shape::Directory,
             Self::Link { target } => Shape::Link { target: target.clone() },
         }
     }

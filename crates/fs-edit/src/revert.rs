@@ -96,10 +96,12 @@ impl Reverter<'_> {
         }
         match before {
             None => place.remove(),
-            Some(Saved::Directory { mode }) => place.create_directory(Some(*mode)),
+            Some(Saved::Directory(attributes)) => place.create_directory(&attributes.into()),
             Some(Saved::Link { target }) => place.create_link(target.as_ref()),
             Some(Saved::File { contents, attributes }) => {
-                let mut attributes = Attributes::from(attributes);
+                let mut attributes = attributes
+                    .as_ref()
+                    .map_or_else(|| place.attributes(), |saved| Ok(Attributes::from(saved)))?;
                 // Build tools would take a file whose time went backwards for one they have seen.
                 attributes.modified.take_if(|_| {
                     place.metadata().is_some_and(|metadata| metadata.kind == Kind::File)

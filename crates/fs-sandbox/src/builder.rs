@@ -79,6 +79,8 @@ impl Builder {
         }
         let (write, append) = (rebased(&folder.write)?, rebased(&folder.append)?);
         Ok(Policy {
+            rules: [&folder.read, &folder.write, &folder.append, &deny, &folder.reveal]
+                .map(Vec::clone),
             folded_name: fold(location.names.last().map_or("", String::as_str)).into_owned(),
             read: Globs::new(rebased(&folder.read)?)?,
             git: Globs::new(

@@ -6,6 +6,8 @@ use crate::{Globs, secrets};
 #[derive(Clone, Debug)]
 pub(crate) struct Policy {
     pub(crate) folded_name: String,
+    /// The read, write, append, deny and reveal rules as text, for telling the operator.
+    pub(crate) rules: [Vec<String>; 5],
     pub(crate) read: Globs,
     pub(crate) write: Globs,
     pub(crate) append: Globs,

@@ -32,6 +32,8 @@ pub struct FolderStatus {
     pub may_write: bool,
     /// Some rule lets files in it grow.
     pub may_append: bool,
+    /// Its read, write, append, deny and reveal rules, in that order.
+    pub rules: [Vec<String>; 5],
     /// Why it can't be served, if it can't.
     pub problem: Option<Error>,
 }
@@ -67,6 +69,7 @@ impl Sandbox {
             location: root.location().display(),
             may_write: !root.policy.write.is_empty(),
             may_append: !root.policy.write.is_empty() || !root.policy.append.is_empty(),
+            rules: root.policy.rules.clone(),
             problem: root.handle().err(),
         };
         self.roots.iter().map(status).collect()

@@ -27,9 +27,12 @@ pub(crate) fn is_secret(folder_name: &str, path: &str) -> bool {
 /// Whether an entry of the directory `path` could be secret for any reason but its own name.
 pub(crate) fn affects_entries(folder_name: &str, path: &str) -> bool {
     let name = path.rsplit('/').next().filter(|name| !name.is_empty()).unwrap_or(folder_name);
-    is_secret(folder_name, path)
-        || is_git_data(folder_name, path)
-        || SECRETS_BY_PARENT.iter().any(|(parent, _)| *parent == name)
+    is_secret(folder_name, path) || is_git_data(folder_name, path) || is_parent_of_secrets(name)
+}
+
+/// Whether some names are secret in a directory called `name`.
+pub(crate) fn is_parent_of_secrets(name: &str) -> bool {
+    SECRETS_BY_PARENT.iter().any(|(parent, _)| *parent == name)
 }
 
 /// Whether `path` is in a repository's own data, where a write can make `git` run a program.
@@ -56,7 +59,7 @@ pub(crate) fn is_secret_name(name: &str) -> bool {
         ".env" | ".envrc" | ".ssh" | ".gnupg" | ".aws" | ".azure" | ".netrc" | "_netrc" | ".git-credentials"
             | ".npmrc" | ".pypirc" | ".pgpass" | ".vault-token" | ".password-store"
             // MCP clients' configs.
-            | "claude_desktop_config.json" | ".claude.json" | ".mcp.json" | "mcp_config.json" | "cline_mcp_settings.json"
+            | "claude_desktop_config.json" | ".claude.json" | ".mcp.json" | "mcp_config.json" | "mcp-config.json" | "cline_mcp_settings.json"
     ) || matches!(extension, "pem" | "key" | "p12" | "pfx" | "ppk" | "jks" | "keystore" | "kdbx")
         || name.starts_with(".env.") && !matches!(extension, "example" | "sample" | "template")
         || name.starts_with(TEMPORARY_PREFIX)

@@ -6,7 +6,7 @@ use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
 use crate::Bytes;
-use crate::detect::SNIFF_BYTES;
+use crate::detect::{SNIFF_BYTES, is_binary};
 
 /// A ZIP file's directory, at its end, names its parts.
 const ZIP_DIRECTORY_BYTES: u64 = 256 << 10;
@@ -64,7 +64,10 @@ impl Format {
     pub(crate) fn of<R: Read + Seek>(bytes: &mut Bytes<'_, R>) -> io::Result<Option<Self>> {
         let head = bytes.window(0, SNIFF_BYTES)?;
         if !head.starts_with(b"PK\x03\x04") {
-            return Ok(Self::of_head(head));
+            // Some programs print their banner first, and PDF readers allow a kilobyte of that.
+            let is_late_pdf =
+                memmem::find(head, b"\n%PDF-").is_some_and(|at| at < 1024) && is_binary(head);
+            return Ok(Self::of_head(head).or(is_late_pdf.then_some(Self::Pdf)));
         }
         let length = bytes.length()?;
         let tail = bytes

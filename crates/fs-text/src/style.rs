@@ -72,11 +72,19 @@ impl Style {
 }
 
 impl<R: Read + Seek> Text<'_, R> {
-    /// The text's style, judged by its start and its end alone.
-    pub fn style(&mut self) -> io::Result<Style> {
+    /// The style in which to add `new_text`. Only the start and the end are read, unless both are
+    /// ASCII and `new_text` isn't.
+    pub fn style_for(&mut self, new_text: &str) -> io::Result<Style> {
         self.settle_within(self.start, SCAN_BYTES)?;
         let tail = (self.bytes.length()?.saturating_sub(SCAN_BYTES as u64) & !1).max(self.start);
         self.settle_within(tail, SCAN_BYTES + 2)?;
+        let mut offsets = (self.start..tail).step_by(SCAN_BYTES);
+        let needs_encoding = !new_text.is_ascii();
+        while let Some(offset) =
+            offsets.next().filter(|_| needs_encoding && self.settled_encoding().is_none())
+        {
+            self.settle_within(offset, SCAN_BYTES)?;
+        }
         let (encoding, is_marked) = (self.encoding(), self.has_byte_order_mark());
         let window = self.bytes.window(tail, SCAN_BYTES + 2)?;
         let last_end = line_ends(encoding, window).next_back();

@@ -23,6 +23,38 @@ pub(crate) struct Cli {
 pub(crate) enum Command {
     /// Run one tool and print its reply; exits with 1 if the tool fails
     Call(Call),
+    /// Check the folders, the config, a real handshake and clients' entries
+    Doctor(Doctor),
+    /// Add the server to a client's config
+    Install(Install),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub(crate) struct Doctor {
+    /// The folders to serve; with none, only clients' entries are checked
+    #[arg(value_name = "DIR")]
+    pub(crate) folders: Vec<PathBuf>,
+    #[command(flatten)]
+    pub(crate) options: Options,
+}
+
+#[derive(Args)]
+pub(crate) struct Install {
+    #[arg(value_parser = server_setup::Client::ALL.map(|client| client.name))]
+    pub(crate) client: String,
+    /// The folders to serve
+    #[arg(value_name = "DIR")]
+    pub(crate) folders: Vec<PathBuf>,
+    /// Only show the entry
+    #[arg(long)]
+    pub(crate) print: bool,
+    /// The entry's name, for having more than one
+    #[arg(long, default_value = "local-mcp-server")]
+    pub(crate) name: String,
+    #[command(flatten)]
+    pub(crate) options: Options,
 }
 
 #[derive(Args)]
@@ -80,7 +112,9 @@ pub(crate) struct Options {
     #[arg(long, value_name = "FILE")]
     pub(crate) config: Option<PathBuf>,
     /// Let the model change files in the folders named here; every change can be undone
-    #[arg(long)]
+    // It takes `=true` or `=false` too, since a bundle's settings can fill in a value but not omit a flag.
+    #[arg(long, num_args = 0..=1, require_equals = true, default_value = "false", default_missing_value = "true")]
+    #[arg(action = clap::ArgAction::Set, value_name = "BOOL", hide_default_value = true, hide_possible_values = true)]
     pub(crate) allow_write: bool,
     /// Record every call in this file, one line of JSON each
     #[arg(long, value_name = "FILE")]
@@ -106,6 +140,13 @@ pub(crate) struct Options {
 }
 
 impl Options {
+    /// The flags given that [`Self::flags`] has no place for.
+    pub(crate) fn switches(&self) -> Vec<&'static str> {
+        let switches =
+            [(self.no_index, "--no-index"), (self.watch, "--watch"), (self.debug, "--debug")];
+        switches.into_iter().filter_map(|(is_given, switch)| is_given.then_some(switch)).collect()
+    }
+
     pub(crate) fn flags(&self, folders: &[PathBuf]) -> server_setup::Flags {
         server_setup::Flags {
             folders: [folders, &self.roots].concat(),

@@ -5,6 +5,7 @@ mod cli;
 mod http;
 mod limits;
 mod parser;
+mod setup;
 mod wiring;
 
 use std::process::ExitCode;
@@ -26,6 +27,9 @@ pub fn main() -> ExitCode {
     let outcome = match cli.command {
         None => wiring::serve(&cli.serve),
         Some(Command::Call(call)) => call::run(&call),
+        Some(Command::Doctor(doctor)) => setup::doctor(&doctor),
+        Some(Command::Install(install)) => setup::install(&install),
+        Some(Command::Completions { shell }) => setup::completions(shell),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error}");

@@ -34,6 +34,28 @@ pub(crate) fn start(folders: &[PathBuf], options: &Options) -> Result<(Settings,
             .with_writer(std::io::stderr)
             .init();
     }
+    let settings = settings(folders, options)?;
+    let index = (!options.no_index).then(|| limits::index(&settings.limits, options.watch));
+    let converter =
+        fs_text::Converter::new(crate::parser::isolation()?, limits::converter(&settings.limits));
+    let mut tools = tools(&settings).index(index).converter(converter);
+    if settings.sandbox.may_append() {
+        tools = tools.editor(editor(&settings)?);
+    }
+    let mut builder = add(tools, &settings)?;
+    if let Some(path) = &settings.audit_log {
+        builder = builder.hook(AuditLog::open(path, VOCABULARY)?);
+    }
+    Ok((settings, builder.build()))
+}
+
+/// Fails where [`start`] would on the settings, without touching anything.
+pub(crate) fn check(folders: &[PathBuf], options: &Options) -> Result<()> {
+    let settings = settings(folders, options)?;
+    add(tools(&settings), &settings).map(drop)
+}
+
+fn settings(folders: &[PathBuf], options: &Options) -> Result<Settings> {
     let settings = Settings::resolve(options.flags(folders))?;
     for problem in settings.sandbox.folders().into_iter().filter_map(|folder| folder.problem) {
         eprintln!("warning: {problem}");
@@ -43,40 +65,33 @@ pub(crate) fn start(folders: &[PathBuf], options: &Options) -> Result<(Settings,
             "warning: --allow-write doesn't override the config file; give the folder a `write` rule there"
         );
     }
-
-    let builder = Dispatcher::builder(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"));
-    let index = (!options.no_index).then(|| limits::index(&settings.limits, options.watch));
-    let mut builder =
-        tools(&settings)?.index(index).add_to(builder).map_err(|error| settings.locate(&error))?;
-    if let Some(path) = &settings.audit_log {
-        builder = builder.hook(AuditLog::open(path, VOCABULARY)?);
-    }
-    Ok((settings, builder.build()))
+    Ok(settings)
 }
 
-fn tools(settings: &Settings) -> Result<FileTools> {
-    let converter =
-        fs_text::Converter::new(crate::parser::isolation()?, limits::converter(&settings.limits));
-    let mut tools = FileTools::new(settings.sandbox.clone())
-        .limits(limits::tools(settings))
-        .converter(converter);
-    for (name, table) in &settings.tools {
-        tools = tools.rule(
+fn tools(settings: &Settings) -> FileTools {
+    let tools = FileTools::new(settings.sandbox.clone()).limits(limits::tools(settings));
+    (settings.tools.iter()).fold(tools, |tools, (name, table)| {
+        tools.rule(
             name,
             ToolRule { disabled: table.enabled == Some(false), paths: table.paths.clone() },
-        );
+        )
+    })
+}
+
+fn add(tools: FileTools, settings: &Settings) -> Result<mcp_dispatch::Builder> {
+    let builder = Dispatcher::builder(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"));
+    Ok(tools.add_to(builder).map_err(|error| settings.locate(&error))?)
+}
+
+fn editor(settings: &Settings) -> Result<Editor> {
+    let state = settings
+        .state
+        .as_ref()
+        .ok_or("there is no home folder to keep undo history in; give --state-dir")?;
+    let editor =
+        Editor::new(settings.sandbox.clone(), state.path(), limits::editor(&settings.limits));
+    if let Err(error) = editor.recover() {
+        eprintln!("warning: {error}");
     }
-    if settings.sandbox.may_append() {
-        let state = settings
-            .state
-            .as_ref()
-            .ok_or("there is no home folder to keep undo history in; give --state-dir")?;
-        let editor =
-            Editor::new(settings.sandbox.clone(), state.path(), limits::editor(&settings.limits));
-        if let Err(error) = editor.recover() {
-            eprintln!("warning: {error}");
-        }
-        tools = tools.editor(editor);
-    }
-    Ok(tools)
+    Ok(editor)
 }

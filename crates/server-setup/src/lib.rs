@@ -1,4 +1,5 @@
-//! What an operator of local-mcp-server sets up: config file, state folder and audit log.
+//! What an operator of local-mcp-server sets up: config file, state folder, audit log and the
+//! entries in clients' configs, with a diagnosis of them all.
 //!
 //! ```
 //! use server_setup::{Flags, Settings};
@@ -18,15 +19,21 @@
 )]
 
 mod audit;
+mod clients;
 mod config;
+mod doctor;
 mod error;
+mod install;
 mod process;
 mod settings;
 mod state;
 
 pub use audit::{AuditLog, Vocabulary};
+pub use clients::{Client, Launch};
 pub use config::{Limits, ToolTable};
+pub use doctor::{Finding, diagnose};
 pub use error::{Error, ErrorKind, Result};
+pub use install::{Installed, entry, install};
 pub use process::{confine_process, fit_process_limits};
 pub use settings::{Flags, Settings};
 pub use state::StateFolder;

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use fs_sandbox::{Error, ErrorKind, Result};
 
-use super::{DELETION, History, failed, number_of, private_file};
+use super::{DELETION, History, Stored, failed, number_of, private_file};
 
 /// How often expired changes are looked for.
 const RECOUNT_SECONDS: u64 = 3600;
@@ -76,10 +76,11 @@ impl Ledger {
                 .map_err(|cause| failed(cause.into()))?;
             let Some(number) = number_of(&path) else { continue };
             self.next = self.next.max(number + 1);
-            if metadata
-                .modified()
-                .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > history.limits.history_time))
-            {
+            // The file's age spares opening most of them.
+            let is_old = metadata.modified().is_ok_and(|time| {
+                time.elapsed().is_ok_and(|age| age > history.limits.history_time)
+            });
+            if is_old && Stored::open(&path).is_ok_and(|stored| stored.record.expires <= now()) {
                 fs::remove_file(&path).map_err(failed)?;
                 continue;
             }

@@ -131,6 +131,7 @@ impl Locked<'_> {
                 .unfinished()
                 .join(format!("{number}.{}", if is_deletion { DELETION } else { CHANGE })),
             number,
+            self.history.limits.history_time,
         )
         .map_err(failed)
     }

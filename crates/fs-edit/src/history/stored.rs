@@ -4,6 +4,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -18,6 +19,7 @@ pub(crate) struct Draft {
     /// Absent once it is sealed.
     path: Option<PathBuf>,
     number: u64,
+    kept_for: Duration,
     writer: BufWriter<File>,
     length: u64,
 }
@@ -31,10 +33,10 @@ pub(crate) struct Stored {
 }
 
 impl Draft {
-    pub(super) fn create(path: PathBuf, number: u64) -> io::Result<Self> {
+    pub(super) fn create(path: PathBuf, number: u64, kept_for: Duration) -> io::Result<Self> {
         let writer =
             BufWriter::with_capacity(64 << 10, private_file().create_new(true).open(&path)?);
-        let mut draft = Self { path: Some(path), number, writer, length: 0 };
+        let mut draft = Self { path: Some(path), number, kept_for, writer, length: 0 };
         draft.save(VERSION_LINE).map(|_| draft)
     }
 
@@ -47,10 +49,12 @@ impl Draft {
     /// Ends the file with its record, and makes it durable.
     pub(crate) fn seal(mut self, summary: String, steps: Vec<Step>) -> io::Result<Stored> {
         let tag = getrandom::u64().map_err(io::Error::other)?;
+        let time = super::ledger::now();
         // Numbers start again if the state folder is emptied, so an id has a random part too.
         let record = Record {
             id: format!("{}-{:04x}", self.number, tag as u16),
-            time: super::ledger::now(),
+            time,
+            expires: time + self.kept_for.as_secs().min(u32::MAX.into()),
             summary,
             tag,
             steps,

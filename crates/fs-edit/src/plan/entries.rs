@@ -98,10 +98,19 @@ impl Plan<'_> {
         Ok((from.path().to_owned(), to.path().to_owned()))
     }
 
-    /// A file's destination that ends in `/` can only mean the directory to put it in.
+    /// A destination that ends in `/` is the directory to put the source in, unless the source is a
+    /// directory and there is none yet.
     fn destination(&self, from: &Place, path: &str, last_link: LastLink) -> Result<Place> {
-        let is_file = from.metadata().is_some_and(|metadata| metadata.kind != Kind::Directory);
-        let name = from.path().rsplit('/').next().filter(|_| is_file && path.ends_with('/'));
+        let is_directory = |place: &Place| {
+            place.metadata().is_some_and(|metadata| metadata.kind == Kind::Directory)
+        };
+        let means_into = path.ends_with('/')
+            && (!is_directory(from)
+                || self
+                    .sandbox
+                    .place(path, LastLink::Follow)
+                    .is_ok_and(|place| is_directory(&place)));
+        let name = from.path().rsplit('/').next().filter(|_| means_into);
         self.sandbox.place(&format!("{path}{}", name.unwrap_or_default()), last_link)
     }
 
@@ -114,8 +123,13 @@ impl Plan<'_> {
         let new = from.existing()?;
         let refuse = |kind, why: &str| Err(Error::new(kind, format!("{} {why}", to.path())));
         to.require_removable()?;
+        let followed = self
+            .sandbox
+            .place(from.path(), LastLink::Follow)
+            .ok()
+            .and_then(|place| place.metadata().map(|target| target.id));
         match (new.kind == Kind::Directory, old.kind == Kind::Directory) {
-            _ if new.id == old.id => {
+            _ if new.id == old.id || followed == Some(old.id) => {
                 return refuse(ErrorKind::InvalidArgument, "is the source itself");
             }
             (false, true) if !overwrite => {

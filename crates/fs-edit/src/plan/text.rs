@@ -32,7 +32,7 @@ impl Plan<'_> {
         let mut style = None;
         if place.metadata().is_some() {
             place.require(Access::Write)?;
-            style = style_of(&place)?;
+            style = style_of(&place, text)?;
             if !overwrite {
                 return Err(Error::new(
                     ErrorKind::AlreadyExists,
@@ -61,7 +61,7 @@ impl Plan<'_> {
         if place.metadata().is_none() {
             return self.write(path, text, false);
         }
-        let style = style_of(&place)?.ok_or_else(|| not_text(&place))?;
+        let style = style_of(&place, text)?.ok_or_else(|| not_text(&place))?;
         place.require_unlocked()?;
         let bytes = style.encode(text).map_err(|error| unwritable(&place, error))?;
         let written = Written {
@@ -173,10 +173,10 @@ fn splice(place: &Place, file: &mut Editable, splices: &[Splice<'_>], limit: u64
     file.splice(splices).map(|()| splices.len()).map_err(|error| unwritable(place, error))
 }
 
-fn style_of(place: &Place) -> Result<Option<Style>> {
+fn style_of(place: &Place, new_text: &str) -> Result<Option<Style>> {
     let mut buffer = Buffer::default();
     let text = Text::open(Bytes::new(place.open()?, &mut buffer), None);
-    text.and_then(|text| text.map(|mut text| text.style()).transpose())
+    text.and_then(|text| text.map(|mut text| text.style_for(new_text)).transpose())
         .map_err(|cause| Error::io(place.path(), &cause))
 }
 

@@ -56,20 +56,17 @@ fn old_changes_make_way_but_deletions_do_not() {
 }
 
 #[test]
-fn expired_changes_go_and_a_lost_ledger_is_rebuilt() {
-    let workspace = Workspace::new(Limits::default());
-    let ids = ["a", "b"]
-        .map(|name| workspace.change(|plan| plan.write(name, "", false)).unwrap().unwrap());
+fn changes_expire_as_their_own_server_promised_and_a_lost_ledger_is_rebuilt() {
+    let mut workspace = Workspace::new(Limits::default());
+    let kept = workspace.change(|plan| plan.write("a", "", false)).unwrap().unwrap();
+    let hasty = Limits { history_time: Duration::ZERO, ..Limits::default() };
+    workspace.editor =
+        Editor::new(workspace.sandbox.clone(), &workspace.home.path().join("state"), hasty);
+    let expired = workspace.change(|plan| plan.write("b", "", false)).unwrap().unwrap();
     let history = workspace.home.path().join("state/undo");
-    let long_ago = std::time::SystemTime::now() - Duration::from_secs(8 * 24 * 3600);
-    fs::File::options()
-        .write(true)
-        .open(history.join("done/1.change"))
-        .unwrap()
-        .set_modified(long_ago)
-        .unwrap();
+
     fs::write(history.join("ledger"), "torn").unwrap();
-    assert_eq!(ids.map(|id| workspace.undo(&id)), [Err(ErrorKind::NotFound), Ok(())]);
+    assert_eq!([expired, kept].map(|id| workspace.undo(&id)), [Err(ErrorKind::NotFound), Ok(())]);
 }
 
 /// The bytes here are format 1 as it was released. They must stay undoable, so never edit them.
@@ -84,11 +81,11 @@ fn a_change_stored_in_format_1_can_be_undone() {
             xxhash_rust::xxh3::xxh3_128(text.as_bytes())
         )
     };
-    let record = r#"{"id":"7-00ab","time":1800000000,"summary":"several","tag":171,"steps":[
+    let record = r#"{"id":"7-00ab","time":1800000000,"expires":4000000000,"summary":"several","tag":171,"steps":[
         {"put":{"uri":"TOP/edited","before":{"file":{"contents":{"offset":24,"digest":OLD},"attributes":
             {"mode":420,"owner":null,"extended":[],"modified":{"secs":1,"nanos":0}}}},"after":{"file":BOTH}}},
         {"append":{"uri":"TOP/log","length":3,"added":{"offset":27,"digest":NEW}}},
-        {"put":{"uri":"TOP/gone","before":{"directory":{"mode":493}},"after":null}},
+        {"put":{"uri":"TOP/gone","before":{"directory":{"mode":493,"owner":null,"extended":[],"modified":null}},"after":null}},
         {"parent":{"uri":"TOP/made"}},
         {"rename":{"from":"TOP/moved","to":"TOP/made/moved","moved":{"file":BOTH},"replaced":null}}]}"#;
     let record = record

@@ -72,9 +72,15 @@ impl Model {
             return None;
         }
         self.make_parents(to, mode)?;
+        let replaced = self.0.get(to).cloned().filter(|_| !is_move);
         self.take_tree(to);
         let tree = if is_move { self.take_tree(from) } else { self.clone().take_tree(from) };
         self.0.extend(tree.into_iter().map(|(path, node)| (path.replacen(from, to, 1), node)));
+        if let (Some(Node::File(_, kept)), Some(Node::File(_, mode))) =
+            (replaced, self.0.get_mut(to))
+        {
+            *mode = kept;
+        }
         Some(())
     }
 }

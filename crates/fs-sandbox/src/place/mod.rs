@@ -145,10 +145,10 @@ impl Place {
         self.resolved.parent.read_link(self.name()?).map_err(self.failed())
     }
 
-    /// Makes a directory, with exactly `mode` if one is given.
-    pub fn create_directory(&self, mode: Option<u32>) -> Result<()> {
+    /// Makes a directory, with as many of `attributes` as the system allows.
+    pub fn create_directory(&self, attributes: &Attributes) -> Result<()> {
         self.require_directory(Access::Append)?;
-        self.resolved.parent.create_directory(self.name()?, mode).map_err(self.failed())
+        self.resolved.parent.create_directory(self.name()?, attributes).map_err(self.failed())
     }
 
     /// Makes a link. Its target is checked whenever it is followed, so it can be anything.

@@ -43,6 +43,20 @@ pub struct Staged<'a> {
 }
 
 impl Place {
+    /// The attributes that the file or directory here hands on to one made in its stead. They leave
+    /// out its modified time.
+    pub fn attributes(&self) -> Result<Attributes> {
+        if !self.resolved.is_directory() {
+            return Ok(Attributes { modified: None, ..self.open()?.attributes() });
+        }
+        let (owner, extended) = self
+            .resolved
+            .parent
+            .owner_and_extended_of_directory(self.resolved.name())
+            .map_err(self.failed())?;
+        Ok(Attributes { mode: Some(self.existing()?.mode), owner, extended, modified: None })
+    }
+
     /// Begins a file to put here. `tag` names the temporary file, for [`Self::clear_staged`].
     pub fn stage<'a>(&'a self, tag: u64, attributes: &'a Attributes) -> Result<Staged<'a>> {
         self.require(if self.metadata().is_some() { Access::Write } else { Access::Append })?;

@@ -5,7 +5,7 @@ use std::io;
 use super::{Access, Place};
 use crate::name::{below, fold, join};
 use crate::spelling::MAX_PATH_BYTES;
-use crate::{Error, ErrorKind, Kind, Metadata, Result, sys};
+use crate::{Error, ErrorKind, Kind, Metadata, Result, secrets, sys};
 
 /// Every descendant is listed in memory, so a larger tree is refused.
 const MAX_DESCENDANTS: usize = 1_000_000;
@@ -62,6 +62,21 @@ impl Place {
         self.require_removable()?;
         // Moving a file to where it can be read is a way of reading it.
         let descendants = self.descendants(&[Access::Write, Access::Read])?;
+
+        // A link named `.vscode` would make any writable `mcp.json` a client's config.
+        let is_link = self.metadata().is_some_and(|metadata| metadata.kind == Kind::Link);
+        let holds_secrets =
+            |place: &&Place| secrets::is_parent_of_secrets(&fold(place.resolved.name()));
+        if let Some(place) = [self, destination].into_iter().find(holds_secrets).filter(|_| is_link)
+        {
+            return Err(Error::new(
+                ErrorKind::Denied,
+                format!(
+                    "no link is moved to or from {}, a name whose contents may be off limits",
+                    place.path
+                ),
+            ));
+        }
 
         let access = if destination.metadata().is_some() { Access::Write } else { Access::Append };
         destination.require(access)?;

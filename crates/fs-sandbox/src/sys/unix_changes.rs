@@ -32,13 +32,24 @@ impl Dir {
         self.open(name, OFlags::WRONLY | OFlags::NONBLOCK | OFlags::NOCTTY | at_end).map(File::from)
     }
 
-    pub(crate) fn create_directory(&self, name: &str, mode: Option<u32>) -> io::Result<()> {
-        fs::mkdirat(&self.0, &*unescape(name), Mode::from_raw_mode(mode.unwrap_or(0o777) as _))?;
-        if let Some(mode) = mode {
-            // The umask may have taken bits away. File systems without modes refuse, which is no loss.
-            _ = File::from(self.open_dir(name)?.0).set_permissions(Permissions::from_mode(mode));
+    pub(crate) fn create_directory(&self, name: &str, attributes: &Attributes) -> io::Result<()> {
+        fs::mkdirat(
+            &self.0,
+            &*unescape(name),
+            Mode::from_raw_mode(attributes.mode.unwrap_or(0o777) as _),
+        )?;
+        if attributes.mode.is_some() {
+            // File systems without modes or owners refuse, which is no loss.
+            _ = set_attributes(&File::from(self.open_dir(name)?.0), attributes);
         }
         Ok(())
+    }
+
+    pub(crate) fn owner_and_extended_of_directory(
+        &self,
+        name: &str,
+    ) -> io::Result<(Option<(u32, u32)>, Extended)> {
+        Ok(owner_and_extended(&File::from(self.open_dir(name)?.0)))
     }
 
     pub(crate) fn create_link(&self, name: &str, target: &Path) -> io::Result<()> {

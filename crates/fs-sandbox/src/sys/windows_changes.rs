@@ -25,7 +25,14 @@ impl Dir {
         Ok(file)
     }
 
-    pub(crate) fn create_directory(&self, name: &str, _mode: Option<u32>) -> io::Result<()> {
+    pub(crate) fn owner_and_extended_of_directory(
+        &self,
+        _name: &str,
+    ) -> io::Result<(Option<(u32, u32)>, Extended)> {
+        Ok((None, Vec::new()))
+    }
+
+    pub(crate) fn create_directory(&self, name: &str, _: &Attributes) -> io::Result<()> {
         self.0.create_dir(os_name(name)?)
     }
 

@@ -252,6 +252,12 @@ impl Visitor for Lister {
             self.failed.store(true, Relaxed);
         }
         // A write under one of a file's other names raises no event here.
+        if entry.path().ends_with("ignore")
+            && entry.is_hidden()
+            && entry.metadata().is_ok_and(|file| file.kind == Kind::File && file.links > 1)
+        {
+            self.failed.store(true, Relaxed);
+        }
         let stamp = (entry.may_read() && skip.is_none())
             .then(|| entry.metadata().ok())
             .flatten()

@@ -28,11 +28,12 @@ pub struct IndexOptions {
     /// Files that don't fit in this are scanned every time. Default: 160 MiB.
     pub memory_bytes: usize,
     /// Trust a file watcher, where it can vouch, instead of checking every file. It misses writes
-    /// through a memory map, or through a hard link made later from outside. Default: no.
+    /// through a memory map, or through a hard link made later in a directory that isn't searched. Default: no.
     pub watch: bool,
     /// Nothing is indexed until a search has taken this long. Default: 50 ms.
     pub slow_search: Duration,
-    /// A file is indexed only once it has been left alone for this long. Default: 1 s.
+    /// A file is indexed only once it has been left alone for this long. Writes through a memory map
+    /// change no times until the system has flushed the page, which Linux does within 35 s. Default: 40 s.
     pub settling_time: Duration,
     /// The index is dropped after this long without a search. Default: 30 minutes.
     pub idle_time: Duration,
@@ -44,7 +45,7 @@ impl Default for IndexOptions {
             memory_bytes: 160 << 20,
             watch: false,
             slow_search: Duration::from_millis(50),
-            settling_time: Duration::from_secs(1),
+            settling_time: Duration::from_secs(40),
             idle_time: Duration::from_secs(30 * 60),
         }
     }

@@ -6,9 +6,11 @@
 use std::fmt::Write;
 use std::ops::RangeInclusive;
 
+use encoding_rs::WINDOWS_1252;
 use memchr::memmem;
 use pdf_oxide::PdfDocument;
 use pdf_oxide::extractors::auto::PageKind;
+use pdf_oxide::layout::TextChar;
 
 use super::layout::{self, Glyph};
 use super::{damaged, locked};
@@ -50,20 +52,58 @@ pub(super) fn extract(
     Ok(Extract { unit: Some(Unit::Page), total, parts, damage: None })
 }
 
+fn glyph(character: &TextChar) -> Glyph {
+    let (size, degrees) = (character.font_size.abs(), character.rotation_degrees);
+    let (sin, cos) = degrees.to_radians().sin_cos();
+    let (mut x, mut y) = (character.origin_x, character.origin_y);
+    // The library gives only the horizontal part of a width, which for sideways text is nothing.
+    let is_sideways = cos.abs() < 0.05;
+    let width =
+        if is_sideways { layout::UNKNOWN_WIDTH } else { (character.advance_width / cos).abs() };
+    // It then also puts a ligature's later letters on top of its first, where they'd pass for overprints.
+    if is_sideways && character.matrix.is_some_and(|matrix| matrix[4] - x > 0.01) {
+        (x, y) = (x + 0.28 * size * cos, y + 0.28 * size * sin);
+    }
+    Glyph { character: character.char, x, y, width, size, degrees }
+}
+
+/// The library prints a span's `ActualText` byte by byte through the font, so that a dash becomes
+/// `â€“`. That is undone for the signs and special spaces that typesetting programs put there.
+fn mend_replacement_text(glyphs: &mut Vec<Glyph>) {
+    let byte = |glyph: &Glyph| WINDOWS_1252.encode(glyph.character.encode_utf8(&mut [0; 4])).0[0];
+    for first in 0..glyphs.len() {
+        let length = match glyphs[first].character {
+            'Â' => 2,
+            'â' => 3,
+            _ => continue,
+        };
+        // The page's own characters may lie among them.
+        let next = |last: &usize| {
+            let Glyph { x, y, width, size, .. } = glyphs[*last];
+            let follows = |other: &Glyph| {
+                other.y == y
+                    && (other.x - x - width).abs() < 0.1 * size
+                    && byte(other) & 0xc0 == 0x80
+            };
+            (last + 1..glyphs.len()).take(4).find(|index| follows(&glyphs[*index]))
+        };
+        let parts: Vec<_> = std::iter::successors(Some(first), next).take(length).collect();
+        if let Ok(mended) =
+            String::from_utf8(parts.iter().map(|part| byte(&glyphs[*part])).collect())
+        {
+            parts.iter().for_each(|part| glyphs[*part].character = '\0');
+            glyphs[first].character = mended.chars().next().unwrap_or_default();
+        }
+    }
+    glyphs.retain(|glyph| glyph.character != '\0');
+}
+
 fn page(document: &PdfDocument, number: u32) -> Part<String> {
     let index = number as usize - 1;
     let characters = document.extract_chars(index);
     let failed = characters.is_err();
-    let glyphs: Vec<_> = (characters.unwrap_or_default().iter())
-        .map(|character| Glyph {
-            character: character.char,
-            x: character.origin_x,
-            y: character.origin_y,
-            width: character.advance_width.abs(),
-            size: character.font_size.abs(),
-            degrees: character.rotation_degrees,
-        })
-        .collect();
+    let mut glyphs: Vec<_> = characters.unwrap_or_default().iter().map(glyph).collect();
+    mend_replacement_text(&mut glyphs);
 
     let undecoded = glyphs.iter().filter(|glyph| matches!(glyph.character, '\0'..='\u{8}' | '\u{e}'..='\u{1f}' | '\u{e000}'..='\u{efff}' | '\u{fffd}')).count();
     let is_sparse = glyphs.len() < SPARSE_GLYPHS;
@@ -97,4 +137,24 @@ fn page(document: &PdfDocument, number: u32) -> Part<String> {
         }
     }
     Part { number, name: None, remark, body }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn misprinted_replacement_text_is_mended_and_real_accents_stay() {
+        let glyph = |(character, index): (char, u8)| Glyph {
+            character,
+            x: f32::from(index) * 5.0,
+            y: 0.0,
+            width: 5.0,
+            size: 10.0,
+            degrees: 0.0,
+        };
+        let mut glyphs = "Âge â€“ pâte Â©".chars().zip(0..).map(glyph).collect();
+        mend_replacement_text(&mut glyphs);
+        assert_eq!(glyphs.iter().map(|glyph| glyph.character).collect::<String>(), "Âge – pâte ©");
+    }
 }

@@ -1,6 +1,6 @@
 //! Text that doesn't run from left to right.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::Glyph;
 
@@ -30,13 +30,9 @@ pub(super) fn upright_groups(glyphs: Vec<Glyph>) -> Vec<Vec<Glyph>> {
             ..glyph
         });
     }
-    if is_vertical(&groups[0]) {
-        // Columns are read downwards, from the right.
-        groups[0]
-            .iter_mut()
-            .for_each(|glyph| (glyph.x, glyph.y, glyph.width) = (-glyph.y, glyph.x, glyph.size));
-    }
-    let mut groups: Vec<_> = groups.into_iter().filter(|group| !group.is_empty()).collect();
+    let vertical = take_vertical(&mut groups[0]);
+    let mut groups: Vec<_> =
+        groups.into_iter().chain([vertical]).filter(|group| !group.is_empty()).collect();
     groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
     groups
 }
@@ -45,23 +41,60 @@ pub(super) fn is_cjk(character: char) -> bool {
     matches!(character, '\u{2e80}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{fe10}'..='\u{fe4f}' | '\u{ff00}'..='\u{ffef}')
 }
 
-/// Whether most of the page is CJK characters that touch the one below rather than the one beside.
-fn is_vertical(glyphs: &[Glyph]) -> bool {
-    let cjk: Vec<_> = glyphs.iter().filter(|glyph| is_cjk(glyph.character)).collect();
-    if cjk.len() * 2 < glyphs.len() {
-        return false;
-    }
+/// Takes out what is written vertically, turned so that its columns read as lines.
+fn take_vertical(glyphs: &mut Vec<Glyph>) -> Vec<Glyph> {
+    // Where a glyph is, or would be if moved, in quarters of its size.
     let cell = |glyph: &Glyph, right: f32, down: f32| {
-        (
-            ((glyph.x / glyph.size + right) * 4.0).round() as i32,
-            ((glyph.y / glyph.size - down) * 4.0).round() as i32,
-        )
+        let quarters =
+            |position: f32, shift: f32| ((position / glyph.size + shift) * 4.0).round() as i32;
+        (quarters(glyph.x, right), quarters(glyph.y, -down))
     };
-    let taken: HashSet<_> = cjk.iter().map(|glyph| cell(glyph, 0.0, 0.0)).collect();
-    let touching =
-        |right, down| cjk.iter().filter(|glyph| taken.contains(&cell(glyph, right, down))).count();
-    let stacked = touching(0.0, 1.0);
-    stacked >= MIN_STACKED && stacked > 2 * touching(1.0, 0.0)
+    let cjk: Vec<_> = glyphs.iter().filter(|glyph| is_cjk(glyph.character)).copied().collect();
+    if cjk.len() * 2 < glyphs.len() {
+        return Vec::new();
+    }
+    // A running head goes across a vertical page, in a size of its own. So each size is judged
+    // apart, by how many of its characters touch the one below and how many the one beside.
+    let size = |glyph: &Glyph| (glyph.size * 10.0).round() as i32;
+    let taken: HashSet<_> = cjk.iter().map(|glyph| (size(glyph), cell(glyph, 0.0, 0.0))).collect();
+    let mut by_size = HashMap::<_, (usize, usize)>::new();
+    for glyph in &cjk {
+        let touches =
+            |right, down| usize::from(taken.contains(&(size(glyph), cell(glyph, right, down))));
+        let (below, beside) = by_size.entry(size(glyph)).or_default();
+        (*below, *beside) = (*below + touches(0.0, 1.0), *beside + touches(1.0, 0.0));
+    }
+    let (below, beside) =
+        by_size.values().fold((0, 0), |sum, counts| (sum.0 + counts.0, sum.1 + counts.1));
+    if below < MIN_STACKED || below <= 2 * beside {
+        return Vec::new();
+    }
+
+    let columns: HashSet<_> = cjk
+        .iter()
+        .filter(|glyph| glyph.character.is_alphabetic())
+        .map(|glyph| cell(glyph, 0.0, 0.0).0)
+        .collect();
+    let turn = |glyph: Glyph| {
+        // Punctuation may come from a vertical font, which places a glyph by the middle of its top edge.
+        let is_centred = !glyph.character.is_alphabetic()
+            && columns.contains(&cell(&glyph, -0.5, 0.0).0)
+            && !columns.contains(&cell(&glyph, 0.0, 0.0).0);
+        let (left, down) = if is_centred { (0.5, 0.88) } else { (0.0, 0.0) };
+        // Columns are read downwards, from the right.
+        Glyph {
+            x: down * glyph.size - glyph.y,
+            y: glyph.x - left * glyph.size,
+            width: glyph.size,
+            ..glyph
+        }
+    };
+    glyphs
+        .extract_if(.., |glyph| {
+            by_size.get(&size(glyph)).is_none_or(|(below, beside)| below >= beside)
+        })
+        .map(turn)
+        .collect()
 }
 
 /// A line as it is read, from a line as it is seen. Numbers and Latin words keep their direction.
@@ -93,9 +126,9 @@ pub(super) fn in_logical_order(seen: String) -> String {
     without_presentation_forms(characters.into_iter().collect())
 }
 
-/// Ligatures, joined Arabic forms and radicals look like the letters that a search would use.
+/// Ligatures, joined Arabic forms, vertical brackets and radicals look like the letters that a search would use.
 fn without_presentation_forms(text: String) -> String {
-    let is_form = |character| matches!(character, '\u{2f00}'..='\u{2fdf}' | '\u{fb00}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}');
+    let is_form = |character| matches!(character, '\u{2f00}'..='\u{2fdf}' | '\u{fb00}'..='\u{fdff}' | '\u{fe35}'..='\u{fe44}' | '\u{fe70}'..='\u{fefc}');
     if !text.contains(is_form) {
         return text;
     }

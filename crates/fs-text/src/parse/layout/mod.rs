@@ -7,6 +7,7 @@
 mod columns;
 mod direction;
 mod runs;
+mod widths;
 
 use self::runs::Run;
 
@@ -15,6 +16,9 @@ const CELL_GAP: f32 = 1.2;
 
 /// Lines further apart than this have a blank one between them.
 const PARAGRAPH_GAP: f32 = 2.2;
+
+/// Stands for a width that has to be worked out from the glyph's neighbours.
+pub(super) const UNKNOWN_WIDTH: f32 = -1.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Glyph {
@@ -30,7 +34,8 @@ pub(super) struct Glyph {
 
 pub(super) fn text(glyphs: Vec<Glyph>) -> String {
     let mut text = String::new();
-    for glyphs in direction::upright_groups(glyphs) {
+    for mut glyphs in direction::upright_groups(glyphs) {
+        widths::fill_in(&mut glyphs);
         let runs = runs::of(glyphs);
         for region in columns::regions(runs.iter().collect()) {
             let mut above: Option<(f32, f32)> = None;
@@ -129,7 +134,13 @@ mod tests {
         assert_eq!(
             text(
                 set("turned", 0.0, 0.0)
-                    .map(|glyph| Glyph { x: 0.0, y: glyph.x, degrees: 90.0, ..glyph })
+                    .map(|glyph| Glyph {
+                        x: 0.0,
+                        y: glyph.x,
+                        width: UNKNOWN_WIDTH,
+                        degrees: 90.0,
+                        ..glyph
+                    })
                     .collect()
             ),
             "turned\n"
@@ -145,6 +156,17 @@ mod tests {
         assert_eq!(
             text(column("一二三四五六七八", 20.0).chain(column("あいうえおかきく", 0.0)).collect()),
             "一二三四五六七八\nあいうえおかきく\n"
+        );
+        let heading = set("金曜日", 0.0, 30.0).map(|glyph| Glyph { size: 5.0, ..glyph });
+        let centred_stop = column("。", 5.0).map(|glyph| Glyph { y: -141.2, ..glyph });
+        assert_eq!(
+            text(
+                column("あいうえおかきくけこさしすせそ", 0.0)
+                    .chain(centred_stop)
+                    .chain(heading)
+                    .collect()
+            ),
+            "あいうえおかきくけこさしすせそ。\n金曜日\n"
         );
         assert_eq!(text(set("12 םולש", 0.0, 0.0).collect()), "שלום 12\n");
     }

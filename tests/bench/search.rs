@@ -1,0 +1,122 @@
+//! Searches of large trees, beside ripgrep and fd.
+
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use crate::clients::{Client, OURS, Piped};
+use crate::{middle, timed};
+
+const QUERIES: usize = 9;
+
+pub(crate) fn run() {
+    println!("| Tree | Work | Ours, ms | Peer, ms | Ratio |\n|---|---|---|---|---|");
+    for (name, variable) in [("Linux", "LINUX_TREE"), ("Rust library", "SECOND_TREE")] {
+        tree(name, Path::new(&std::env::var(variable).unwrap()));
+    }
+}
+
+fn tree(name: &str, root: &Path) {
+    let peer = |program: &str, arguments: &[&str]| {
+        let output = Command::new(program)
+            .args(["--no-require-git", "--no-ignore-parent"])
+            .args(arguments)
+            .arg(".")
+            .current_dir(root)
+            .output()
+            .unwrap();
+        sorted(&String::from_utf8_lossy(&output.stdout).replace("./", ""))
+    };
+    let files = peer("rg", &["--files"]);
+    let (words, names) = queries(root, &files);
+    let row = |work: &str, pairs: Vec<(f64, f64)>| {
+        let (ours, theirs): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
+        let (ours, theirs) = (middle(ours), middle(theirs));
+        println!("| {name} | {work} | {ours:.1} | {theirs:.0} | {:.1}x |", theirs / ours);
+    };
+    let compare = |client: &mut Piped, tool, arguments, program, flags: &[&str]| {
+        let (theirs, expected) = timed(|| peer(program, flags));
+        let (ours, text) = timed(|| client.call(tool, arguments));
+        assert!(text.contains("cursor=") || sorted(&text) == expected, "{flags:?}: {text}");
+        (ours, theirs)
+    };
+    let content = |client: &mut Piped, word: &String| {
+        compare(
+            client,
+            "search_in_files",
+            json!({ "query": word, "case_sensitive": true, "output": "files" }),
+            "rg",
+            &["-lF", word],
+        )
+    };
+    let by_name = |client: &mut Piped, name: &String| {
+        compare(
+            client,
+            "search_files",
+            json!({ "pattern": name, "recursive": true }),
+            "fd",
+            &["-iF", name],
+        )
+    };
+
+    row(
+        "First content search, against ripgrep",
+        words[..5].iter().map(|word| content(&mut Piped::start(OURS, &[], root), word)).collect(),
+    );
+    for (flags, suffix) in [(&[][..], ""), (&["--watch"], " with `--watch`")] {
+        let mut client = Piped::start(OURS, flags, root);
+        client.call("search_in_files", json!({ "query": "a first search, which finds nothing" }));
+        let ready = wait_until_idle(&client);
+        row(
+            &format!("Later searches{suffix}"),
+            words.iter().map(|word| content(&mut client, word)).collect(),
+        );
+        row(
+            &format!("Name search{suffix}, against fd"),
+            names.iter().map(|name| by_name(&mut client, name)).collect(),
+        );
+        println!(
+            "| {name} | {} files; index ready in {ready:.1?}, peak {:.0} MB | | | |",
+            files.len(),
+            client.process.megabytes("VmHWM")
+        );
+    }
+}
+
+/// A long identifier and a name from files spread evenly over the tree, so that none is chosen by us.
+fn queries(root: &Path, files: &[String]) -> (Vec<String>, Vec<String>) {
+    let query = |path: &String| {
+        let text = std::fs::read_to_string(root.join(path)).ok()?;
+        let words =
+            text.split(|character: char| !character.is_ascii_alphanumeric() && character != '_');
+        let words: Vec<_> =
+            words.filter(|word| (14..40).contains(&word.len()) && word.contains('_')).collect();
+        Some((
+            words.get(words.len() / 2)?.to_string(),
+            path.rsplit('/').next().filter(|name| name.len() > 8)?.to_owned(),
+        ))
+    };
+    files
+        .chunks(files.len() / QUERIES + 1)
+        .filter_map(|chunk| chunk[chunk.len() / 2..].iter().find_map(query))
+        .unzip()
+}
+
+fn wait_until_idle(client: &Piped) -> Duration {
+    let (started, mut used) = (Instant::now(), -1.0);
+    while std::mem::replace(&mut used, client.process.cpu_seconds()) < used {
+        std::thread::sleep(Duration::from_millis(250));
+    }
+    started.elapsed()
+}
+
+fn sorted(paths: &str) -> Vec<String> {
+    let paths = paths.lines().filter(|line| !line.starts_with("[note] "));
+    let mut paths: Vec<_> = paths
+        .map(|line| line.split('\t').next().unwrap().trim_end_matches('@').to_owned())
+        .collect();
+    paths.sort();
+    paths
+}
