@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -10,6 +11,9 @@ use crate::{log_lines, median, middle, timed};
 
 const PEERS: [(&str, &[&str]); 2] =
     [("rust-mcp-filesystem", &["--allow-write"]), ("mcp-server-filesystem", &[])];
+
+/// Slow work is repeated only for this long.
+const PATIENCE: Duration = Duration::from_millis(500);
 
 type Call = (&'static str, Value);
 
@@ -157,7 +161,14 @@ pub(crate) fn run() {
                     assert!(text.contains(expected), "{name}: {text}");
                     time
                 };
-                middle((0..if changes { 30 } else { 300 / scale }).map(once).collect())
+                let started = Instant::now();
+                let has_time = |run: &usize| *run < 1 || started.elapsed() < PATIENCE;
+                middle(
+                    (0..if changes { 30 } else { 300 / scale })
+                        .take_while(has_time)
+                        .map(once)
+                        .collect(),
+                )
             };
             let over = |client: &mut dyn Client, (tool, arguments): &Call| {
                 let message = tool_call(tool, arguments);

@@ -8,8 +8,11 @@ use fs_sandbox::{Kind, Reach, Skip, TreeWatch, Walk};
 
 use crate::select::{Named, Selector};
 
-/// With more entries to visit than this, a parallel walk is quicker.
-const MAX_VISITS: usize = 3000;
+/// Visiting an entry by its path takes as long as a parallel walk does over this many.
+const VISIT_COST: usize = 24;
+
+/// So few visits take no time either way.
+const FEW_VISITS: usize = 100;
 
 /// Stands for a stamp that only a look at the file can tell.
 const NO_STAMP: u64 = 0;
@@ -119,6 +122,7 @@ impl Listing {
             .records
             .partition_point(|record| compare(self.listed(record).path(), walk.from).is_lt());
         let (mut steps, mut visits) = (Vec::new(), 0);
+        let max_visits = FEW_VISITS.max((end - index) / VISIT_COST);
         while index < end {
             let entry = self.listed(&self.records[index]);
             let Record { kind, skip, .. } = *entry.record;
@@ -139,7 +143,7 @@ impl Listing {
                     steps.extend((entered && kind == Kind::Link).then_some(Step::Skip(Skip::Link)));
                 }
             }
-            if visits > MAX_VISITS {
+            if visits > max_visits {
                 return None;
             }
             index =

@@ -6,9 +6,9 @@
 use std::fmt::Write;
 use std::ops::RangeInclusive;
 
-use encoding_rs::WINDOWS_1252;
 use memchr::memmem;
 use pdf_oxide::PdfDocument;
+use pdf_oxide::extractors::TextExtractor;
 use pdf_oxide::extractors::auto::PageKind;
 use pdf_oxide::layout::TextChar;
 
@@ -67,50 +67,35 @@ fn glyph(character: &TextChar) -> Glyph {
     Glyph { character: character.char, x, y, width, size, degrees }
 }
 
-/// The library prints a span's `ActualText` byte by byte through the font, so that a dash becomes
-/// `â€“`. That is undone for the signs and special spaces that typesetting programs put there.
-fn mend_replacement_text(glyphs: &mut Vec<Glyph>) {
-    let byte = |glyph: &Glyph| WINDOWS_1252.encode(glyph.character.encode_utf8(&mut [0; 4])).0[0];
-    for first in 0..glyphs.len() {
-        let length = match glyphs[first].character {
-            'Â' => 2,
-            'â' => 3,
-            _ => continue,
-        };
-        // The page's own characters may lie among them.
-        let next = |last: &usize| {
-            let Glyph { x, y, width, size, .. } = glyphs[*last];
-            let follows = |other: &Glyph| {
-                other.y == y
-                    && (other.x - x - width).abs() < 0.1 * size
-                    && byte(other) & 0xc0 == 0x80
-            };
-            (last + 1..glyphs.len()).take(4).find(|index| follows(&glyphs[*index]))
-        };
-        let parts: Vec<_> = std::iter::successors(Some(first), next).take(length).collect();
-        if let Ok(mended) =
-            String::from_utf8(parts.iter().map(|part| byte(&glyphs[*part])).collect())
-        {
-            parts.iter().for_each(|part| glyphs[*part].character = '\0');
-            glyphs[first].character = mended.chars().next().unwrap_or_default();
-        }
+/// The page's characters as they are printed.
+fn glyphs(document: &PdfDocument, index: usize) -> pdf_oxide::Result<Vec<Glyph>> {
+    let mut content = document.get_page_content_data(index)?;
+    // The library would print a span's replacement text byte by byte through the span's font,
+    // which garbles it and displaces what follows. Under another name, it is passed over.
+    for at in memmem::find_iter(&content, b"/ActualText").collect::<Vec<_>>() {
+        content[at + 1] = b'_';
     }
-    glyphs.retain(|glyph| glyph.character != '\0');
+    let mut extractor = TextExtractor::new();
+    extractor.set_page_index(index as u32);
+    if let Some(resources) =
+        document.get_page(index)?.as_dict().and_then(|page| page.get("Resources"))
+    {
+        extractor.set_resources(resources.clone());
+        extractor.set_document(document);
+        // The fonts that do load are still of use.
+        _ = document.load_fonts_public(resources, &mut extractor);
+    }
+    Ok(extractor.extract_owned(&content)?.iter().map(glyph).collect())
 }
 
 fn page(document: &PdfDocument, number: u32) -> Part<String> {
     let index = number as usize - 1;
-    let characters = document.extract_chars(index);
-    let failed = characters.is_err();
-    let mut glyphs: Vec<_> = characters.unwrap_or_default().iter().map(glyph).collect();
-    mend_replacement_text(&mut glyphs);
+    let glyphs = glyphs(document, index);
+    let (failed, glyphs) = (glyphs.is_err(), glyphs.unwrap_or_default());
 
     let undecoded = glyphs.iter().filter(|glyph| matches!(glyph.character, '\0'..='\u{8}' | '\u{e}'..='\u{1f}' | '\u{e000}'..='\u{efff}' | '\u{fffd}')).count();
     let is_sparse = glyphs.len() < SPARSE_GLYPHS;
-    let remark = if failed
-        || undecoded * 10 > glyphs.len()
-        || is_sparse && document.get_page_content_data(index).is_err()
-    {
+    let remark = if failed || undecoded * 10 > glyphs.len() {
         Some(Remark::Unreadable)
     } else {
         (is_sparse
@@ -137,24 +122,4 @@ fn page(document: &PdfDocument, number: u32) -> Part<String> {
         }
     }
     Part { number, name: None, remark, body }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn misprinted_replacement_text_is_mended_and_real_accents_stay() {
-        let glyph = |(character, index): (char, u8)| Glyph {
-            character,
-            x: f32::from(index) * 5.0,
-            y: 0.0,
-            width: 5.0,
-            size: 10.0,
-            degrees: 0.0,
-        };
-        let mut glyphs = "Âge â€“ pâte Â©".chars().zip(0..).map(glyph).collect();
-        mend_replacement_text(&mut glyphs);
-        assert_eq!(glyphs.iter().map(|glyph| glyph.character).collect::<String>(), "Âge – pâte ©");
-    }
 }

@@ -112,6 +112,14 @@ pub(super) fn in_logical_order(seen: String) -> String {
     if is_mostly {
         characters.reverse();
     }
+    for cell in characters.split_mut(|character| *character == '\t').filter(|_| is_mostly) {
+        if cell.iter().any(|character| is_right_to_left(*character)) {
+            cell.iter_mut().for_each(|character| *character = mirrored(*character));
+        } else if let [.., '0'..='9', '-'] = cell {
+            // A negative number alone in its cell keeps its sign in front.
+            cell.rotate_right(1);
+        }
+    }
     let is_backwards =
         |character: &char| character.is_alphanumeric() && is_right_to_left(*character) != is_mostly;
     for stretch in characters.split_mut(|character| {
@@ -124,6 +132,16 @@ pub(super) fn in_logical_order(seen: String) -> String {
         }
     }
     without_presentation_forms(characters.into_iter().collect())
+}
+
+fn mirrored(character: char) -> char {
+    match character {
+        '(' => ')',
+        ')' => '(',
+        '[' => ']',
+        ']' => '[',
+        other => other,
+    }
 }
 
 /// Ligatures, joined Arabic forms, vertical brackets and radicals look like the letters that a search would use.
