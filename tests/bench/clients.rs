@@ -191,6 +191,7 @@ pub(crate) fn library(folder: &Path, state: &Path) -> mcp_dispatch::Dispatcher {
         .unwrap();
     let editor = fs_edit::Editor::new(sandbox.clone(), state, Default::default());
     fs_tools::FileTools::new(sandbox)
+        .limits(fs_tools::Limits { reply_bytes: 1_000_000, ..Default::default() })
         .editor(editor)
         .add_to(mcp_dispatch::Dispatcher::builder("bench", "1"))
         .unwrap()
