@@ -163,9 +163,12 @@ fn documents_come_as_text_under_markers() {
 #[test]
 fn a_long_pdf_is_the_same_text_however_it_is_paged() {
     let tree = Tree::new(&[]);
-    tree.write("long", pdf(&(0..30).map(|page| numbered_lines(page + 1)).collect::<Vec<_>>()));
+    tree.write("long", pdf(&(0..40).map(|page| numbered_lines(page + 1)).collect::<Vec<_>>()));
     let whole = tree.serve().call("read_file", json!({ "path": "long" })).body;
-    assert_eq!(whole.lines().count(), 30 + 465);
+    assert_eq!(whole.lines().count(), 40 + 820);
+    // Asked for from its second line, it is extracted all at once.
+    let at_once = tree.serve().call("read_file", json!({ "path": "long", "offset": 2 })).body;
+    assert_eq!(at_once, whole.split_once('\n').unwrap().1);
     assert_eq!(
         joined(&tree.serve().pages("read_file", json!({ "path": "long", "max_bytes": 500 }))),
         whole

@@ -20,6 +20,10 @@ use crate::document::{Extract, Part, Remark, Unit};
 /// A scan often has a stamp or a page number in real text.
 const SPARSE_GLYPHS: usize = 100;
 
+/// Two threads share the pages of a file that has enough of them and is cheap to copy.
+const MIN_SHARED_PAGES: u32 = 32;
+const MAX_SHARED_BYTES: usize = 32 << 20;
+
 pub(super) fn extract(
     bytes: Vec<u8>,
     pages: RangeInclusive<u32>,
@@ -31,6 +35,8 @@ pub(super) fn extract(
     {
         return Err(damaged("its end is missing"));
     }
+    let copy =
+        (enough_bytes == usize::MAX && bytes.len() <= MAX_SHARED_BYTES).then(|| bytes.clone());
     let document = PdfDocument::from_bytes(bytes).map_err(damaged)?;
     if document.is_encrypted() && !document.is_authenticated() {
         return Err(locked());
@@ -40,16 +46,41 @@ pub(super) fn extract(
         return Err(damaged("it has no pages"));
     }
 
+    let (first, last) = (*pages.start(), total.min(*pages.end()));
+    let parts = match copy.filter(|_| last.saturating_sub(first) >= MIN_SHARED_PAGES) {
+        None => read(&document, first..=last, enough_bytes),
+        // Each thread has a document of its own, since one's caches are shared under locks.
+        Some(copy) => std::thread::scope(|scope| {
+            let middle = first.midpoint(last);
+            let later = scope.spawn(move || {
+                PdfDocument::from_bytes(copy)
+                    .map(|document| read(&document, middle + 1..=last, enough_bytes))
+                    .map_err(damaged)
+            });
+            let mut parts = read(&document, first..=middle, enough_bytes);
+            parts.extend(later.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+            Ok::<_, Error>(parts)
+        })?,
+    };
+    Ok(Extract { unit: Some(Unit::Page), total, parts, damage: None })
+}
+
+/// `pages`, up to the one that takes their text past `enough_bytes`.
+fn read(
+    document: &PdfDocument,
+    pages: RangeInclusive<u32>,
+    enough_bytes: usize,
+) -> Vec<Part<String>> {
     let (mut parts, mut length) = (Vec::new(), 0);
-    for number in *pages.start()..=total.min(*pages.end()) {
-        let part = page(&document, number);
+    for number in pages {
+        let part = page(document, number);
         length += part.body.trim_end().len();
         parts.push(part);
         if length > enough_bytes {
             break;
         }
     }
-    Ok(Extract { unit: Some(Unit::Page), total, parts, damage: None })
+    parts
 }
 
 fn glyph(character: &TextChar) -> Glyph {
