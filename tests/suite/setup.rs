@@ -88,3 +88,26 @@ fn doctor_reports_rights_and_each_problem_with_its_fix() {
         "{report}"
     );
 }
+
+#[test]
+fn doctor_starts_each_entry_as_its_client_would() {
+    let tree = Tree::new(&[("../c.toml", "[[folder]]\npath = 'R'\n")]);
+    tree.run(&["install", "cursor", "--config", "c.toml"]);
+    assert_eq!(tree.run(&["doctor"]).0, 0);
+    for (config, cause) in
+        [("[[folder]]\npath = 'R'\nwrte = []", "wrte"), ("[[folder]]\npath = 'gone'", "gone")]
+    {
+        tree.write("../c.toml", config);
+        let (code, report, _) = tree.run(&["doctor"]);
+        assert!(code == 1 && report.contains(cause), "{report}");
+    }
+}
+
+#[test]
+fn installing_again_says_what_it_replaced_and_spares_an_http_entry() {
+    let tree =
+        Tree::new(&[("../.codex/config.toml", "[mcp_servers.local-mcp-server]\nurl = 'u'\n")]);
+    assert!(tree.run(&["install", "codex", "R"]).2.contains("--name"));
+    tree.run(&["install", "cursor", "R", "--deny", "*.db"]);
+    assert!(tree.run(&["install", "cursor", "R"]).1.contains("*.db"));
+}

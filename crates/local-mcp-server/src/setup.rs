@@ -25,9 +25,13 @@ pub(crate) fn install(install: &Install) -> Result<ExitCode> {
         .backup
         .map(|backup| format!("The earlier file is {}\n", backup.display()))
         .unwrap_or_default();
+    let replaced = installed
+        .replaced
+        .map(|old| format!("It replaces the entry with the arguments {old:?}\n"))
+        .unwrap_or_default();
     let path = installed.path.display();
     print(&if installed.changed {
-        format!("Added {name} to {path}\n{backup}Restart {} to use it\n", client.name)
+        format!("Added {name} to {path}\n{replaced}{backup}Restart {} to use it\n", client.name)
     } else {
         format!("{path} has this entry already\n")
     })?;

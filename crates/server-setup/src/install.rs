@@ -15,6 +15,8 @@ pub struct Installed {
     pub changed: bool,
     /// Where its earlier contents are, if it had any and changed.
     pub backup: Option<PathBuf>,
+    /// The arguments of the entry that had this name before.
+    pub replaced: Option<Vec<String>>,
 }
 
 impl Launch {
@@ -74,7 +76,7 @@ impl Launch {
         );
         let program =
             std::env::current_exe().map_err(Error::io("find", "this program".as_ref()))?;
-        Ok(Self { command: text(&program)?, args })
+        Ok(Self { command: text(&program)?, args, ..Self::default() })
     }
 }
 
@@ -101,9 +103,25 @@ pub fn install(client: &Client, name: &str, launch: &Launch) -> Result<Installed
     let text = std::str::from_utf8(old.as_deref().unwrap_or_default())
         .map_err(|_| left_alone("it is not UTF-8".into()))?;
     let (mark, text) = text.strip_prefix('\u{feff}').map_or(("", text), |text| ("\u{feff}", text));
+    let earlier = client
+        .entries(text)
+        .map_err(left_alone)?
+        .into_iter()
+        .find(|(known, _)| known == name)
+        .map(|(_, entry)| entry);
+    if earlier
+        .as_ref()
+        .is_some_and(|entry| ["url", "httpUrl"].iter().any(|key| entry.get(key).is_some()))
+    {
+        return Err(Error::invalid(format!(
+            "{} was left alone, because its entry {name:?} is for an HTTP server; give this one another --name",
+            path.display()
+        )));
+    }
+    let replaced = earlier.and_then(|entry| serde_json::from_value(entry["args"].clone()).ok());
     let new = [mark, &client.with_entry(text, name, launch).map_err(left_alone)?].concat();
     if old.as_deref() == Some(new.as_bytes()) {
-        return Ok(Installed { path: named, changed: false, backup: None });
+        return Ok(Installed { path: named, changed: false, backup: None, replaced: None });
     }
 
     let backup = old.map(|old| {
@@ -113,7 +131,7 @@ pub fn install(client: &Client, name: &str, launch: &Launch) -> Result<Installed
     });
     let backup = backup.transpose()?;
     replace(&path, new.as_bytes(), &path).map_err(Error::io("write", &path))?;
-    Ok(Installed { path: named, changed: true, backup })
+    Ok(Installed { path: named, changed: true, backup, replaced })
 }
 
 /// Writes `path` all at once, with the permissions of `like`, or privately: these files hold tokens.

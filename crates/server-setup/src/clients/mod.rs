@@ -46,6 +46,9 @@ pub struct Launch {
     /// Its arguments.
     #[serde(default)]
     pub args: Vec<String>,
+    /// The variables that an existing entry sets. Installing leaves them as they are.
+    #[serde(default)]
+    pub(crate) env: std::collections::BTreeMap<String, String>,
 }
 
 impl Client {
@@ -116,15 +119,12 @@ impl Client {
         }
     }
 
-    /// The servers in the config `text` that are started as a program, by name.
-    pub(crate) fn entries(&self, text: &str) -> Result<Vec<(String, Launch)>, String> {
+    /// The servers in the config `text`, by name.
+    pub(crate) fn entries(&self, text: &str) -> Result<Vec<(String, serde_json::Value)>, String> {
         let servers = match self.syntax {
             Syntax::Json { key, .. } => json::servers(text, key),
             Syntax::Toml => toml::servers(text),
         }?;
-        let launch = |(name, entry): (&String, &serde_json::Value)| {
-            Some((name.clone(), Launch::deserialize(entry).ok()?))
-        };
-        Ok(servers.as_object().into_iter().flatten().filter_map(launch).collect())
+        Ok(servers.as_object().cloned().into_iter().flatten().collect())
     }
 }

@@ -7,6 +7,10 @@ use super::Glyph;
 /// Fewer stacked characters than this are a table's narrow heading, not vertical writing.
 const MIN_STACKED: usize = 12;
 
+/// Radicals that fonts use for whole letters, and that Unicode gives no decomposition.
+const RADICALS: &str = "\u{2ea0}\u{2ec4}\u{2ec5}\u{2ec6}\u{2ec9}\u{2ecb}\u{2ed1}\u{2ed3}\u{2ed4}\u{2ed8}\u{2ed9}\u{2eda}\u{2edb}\u{2edc}\u{2edd}\u{2ee2}\u{2ee3}\u{2ee4}\u{2ee5}\u{2ee6}\u{2ee8}\u{2ee9}\u{2eeb}\u{2eec}\u{2eed}\u{2eee}\u{2eef}\u{2ef0}\u{2ef2}";
+const RADICALS_AS_LETTERS: &str = "民西见角贝车長长门青韦页风飞食马骨鬼鱼鸟麦黄斉齐歯齿竜龙亀";
+
 /// The glyphs by direction, most common first, each group turned to run from left to right.
 pub(super) fn upright_groups(glyphs: Vec<Glyph>) -> Vec<Vec<Glyph>> {
     let mut groups: [Vec<Glyph>; 8] = Default::default();
@@ -146,13 +150,15 @@ fn mirrored(character: char) -> char {
 
 /// Ligatures, joined Arabic forms, vertical brackets and radicals look like the letters that a search would use.
 fn without_presentation_forms(text: String) -> String {
-    let is_form = |character| matches!(character, '\u{2f00}'..='\u{2fdf}' | '\u{fb00}'..='\u{fdff}' | '\u{fe35}'..='\u{fe44}' | '\u{fe70}'..='\u{fefc}');
+    let is_form = |character| matches!(character, '\u{2e80}'..='\u{2fdf}' | '\u{fb00}'..='\u{fdff}' | '\u{fe35}'..='\u{fe44}' | '\u{fe70}'..='\u{fefc}');
     if !text.contains(is_form) {
         return text;
     }
     let mut plain = String::with_capacity(text.len());
     for character in text.chars() {
-        if is_form(character) {
+        if let Some(index) = RADICALS.chars().position(|radical| radical == character) {
+            plain.extend(RADICALS_AS_LETTERS.chars().nth(index));
+        } else if is_form(character) {
             unicode_normalization::char::decompose_compatible(character, |part| plain.push(part))
         } else {
             plain.push(character)

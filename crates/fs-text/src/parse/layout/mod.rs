@@ -172,6 +172,7 @@ mod tests {
             text(set("-4.3", 0.0, 0.0).chain(set("(םולש)", 60.0, 0.0)).collect()),
             "(שלום)\t-4.3\n"
         );
+        assert_eq!(text(set("\u{2ed8}\u{2ef2}", 0.0, 0.0).collect()), "青亀\n");
         assert_eq!(text(set("12 םולש", 0.0, 0.0).collect()), "שלום 12\n");
     }
 }
