@@ -310,3 +310,14 @@ fn an_image_comes_upright_and_within_the_limit() {
         "{note}"
     );
 }
+
+#[test]
+fn sideways_text_and_replacement_text_come_out_as_printed() {
+    let tree = Tree::new(&[]);
+    let sideways = "BT /F1 11 Tf 0 1 -1 0 300 72 Tm (Minimum wage, in millions) Tj ET";
+    let spanned =
+        "BT /F1 11 Tf 72 700 Td /Span <</ActualText <FEFF2013>>> BDC (-) Tj EMC (12 left) Tj ET";
+    tree.write("f", pdf_of_streams(&[sideways.into(), spanned.into()], ""));
+    let body = tree.serve().call("read_file", json!({ "path": "f" })).body;
+    assert_eq!(body, "--- page 1 ---\nMinimum wage, in millions\n--- page 2 ---\n-12 left\n");
+}

@@ -119,12 +119,17 @@ fn glyphs(document: &PdfDocument, index: usize) -> pdf_oxide::Result<Vec<Glyph>>
     Ok(extractor.extract_owned(&content)?.iter().map(glyph).collect())
 }
 
+/// What a font with no usable map to Unicode yields: control, private-use or replacement characters.
+fn is_undecoded(character: char) -> bool {
+    matches!(character, '\0'..='\u{8}' | '\u{e}'..='\u{1f}' | '\u{e000}'..='\u{efff}' | '\u{fffd}')
+}
+
 fn page(document: &PdfDocument, number: u32) -> Part<String> {
     let index = number as usize - 1;
     let glyphs = glyphs(document, index);
     let (failed, glyphs) = (glyphs.is_err(), glyphs.unwrap_or_default());
 
-    let undecoded = glyphs.iter().filter(|glyph| matches!(glyph.character, '\0'..='\u{8}' | '\u{e}'..='\u{1f}' | '\u{e000}'..='\u{efff}' | '\u{fffd}')).count();
+    let undecoded = glyphs.iter().filter(|glyph| is_undecoded(glyph.character)).count();
     let is_sparse = glyphs.len() < SPARSE_GLYPHS;
     let remark = if failed || undecoded * 10 > glyphs.len() {
         Some(Remark::Unreadable)

@@ -54,19 +54,35 @@ pub fn diagnose(flags: &Flags, switches: &[&str]) -> Vec<Finding> {
     }
     let entries: Vec<_> = Client::ALL.iter().flat_map(entries::check).collect();
     if entries.is_empty() {
-        findings.push(fine("no client has an entry for this server yet; add one with: local-mcp-server install CLIENT DIR".into()));
+        let advice = "add one with: local-mcp-server install CLIENT DIR";
+        findings.push(fine(format!("no client has an entry for this server yet; {advice}")));
     }
     [findings, entries].concat()
 }
 
 fn folders(settings: &Settings) -> impl Iterator<Item = Finding> {
     settings.sandbox.folders().into_iter().map(|folder| match folder.problem {
-        Some(error) => problem(error, "check the path, connect its drive, or give this user access; it is served once it appears"),
+        Some(error) => problem(error, "check the path, connect its drive, or get access to it"),
         None => {
-            let kinds = ["read", "write", "append", "deny", "reveal"].into_iter().zip(&folder.rules);
-            let rules: Vec<_> = kinds.filter(|(_, rules)| !rules.is_empty()).map(|(kind, rules)| format!("{kind} {}", rules.join(" "))).collect();
-            let rights = if folder.may_write { "writable" } else if folder.may_append { "append-only" } else { "read-only" };
-            fine(format!("serves {} ({}), {rights}: {}", folder.name, folder.location, rules.join("; ")))
+            let kinds =
+                ["read", "write", "append", "deny", "reveal"].into_iter().zip(&folder.rules);
+            let rules: Vec<_> = kinds
+                .filter(|(_, rules)| !rules.is_empty())
+                .map(|(kind, rules)| format!("{kind} {}", rules.join(" ")))
+                .collect();
+            let rights = if folder.may_write {
+                "writable"
+            } else if folder.may_append {
+                "append-only"
+            } else {
+                "read-only"
+            };
+            fine(format!(
+                "serves {} ({}), {rights}: {}",
+                folder.name,
+                folder.location,
+                rules.join("; ")
+            ))
         }
     })
 }
