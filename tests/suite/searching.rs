@@ -190,3 +190,18 @@ fn a_search_out_of_time_carries_on_with_its_cursor() {
         hits(&tree.serve().pages("search_in_files", json!({ "query": "needle" })))
     );
 }
+
+#[test]
+fn a_bad_pattern_cannot_add_a_line_to_its_error() {
+    let tree = Tree::new(&[]);
+    let mut client = tree.serve();
+    for (tool, arguments) in [
+        ("search_files", json!({ "pattern": "[z-\n]" })),
+        ("search_in_files", json!({ "query": "a", "exclude": "[z-\n]" })),
+        ("search_in_files", json!({ "query": "[z-\n]", "regex": true })),
+        ("search_in_files", json!({ "query": "a", "output": "x\ny" })),
+    ] {
+        let error = client.fails("invalid_argument", tool, arguments);
+        assert!(!error.contains('\n'), "{error}");
+    }
+}

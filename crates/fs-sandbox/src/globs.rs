@@ -100,7 +100,10 @@ fn to_regex(glob: &str) -> Result<String, String> {
         .backslash_escape(true)
         .empty_alternates(true)
         .build();
-    let regex = parsed.map_err(|error| error.kind().to_string())?.regex().to_owned();
+    let regex = parsed
+        .map_err(|error| crate::name::escape(error.kind().to_string().as_bytes()).into_owned())?
+        .regex()
+        .to_owned();
     if glob.replace("\\[", "").split('[').skip(1).any(in_class) {
         return Err(
             "brackets hold ASCII only; write alternatives as {é,è}, and a bracket itself as [[]"
