@@ -196,7 +196,7 @@ fn a_bad_pattern_cannot_add_a_line_to_its_error() {
     let tree = Tree::new(&[]);
     let mut client = tree.serve();
     for (tool, arguments) in [
-        ("search_files", json!({ "pattern": "[z-\n]" })),
+        ("search_files", json!({ "pattern": "*[z-\n]" })),
         ("search_in_files", json!({ "query": "a", "exclude": "[z-\n]" })),
         ("search_in_files", json!({ "query": "[z-\n]", "regex": true })),
         ("search_in_files", json!({ "query": "a", "output": "x\ny" })),
