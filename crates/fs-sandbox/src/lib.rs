@@ -57,7 +57,7 @@ pub use folder::{Folder, real_path};
 pub use globs::Globs;
 pub use ignores::Ignores;
 pub use metadata::{FileId, Kind, Metadata};
-pub use name::{escape, fold};
+pub use name::{below, escape, fold};
 pub use place::{Access, Attributes, Descendant, LastLink, Place, Staged};
 pub use sandbox::{FolderStatus, Info, Sandbox};
 pub use spelling::expand_home;

@@ -90,7 +90,7 @@ pub(crate) fn join(parent: &str, name: &str) -> String {
 }
 
 /// What follows `ancestor` in `path`, if `path` is `ancestor` or lies under it.
-pub(crate) fn below<'a>(path: &'a str, ancestor: &str) -> Option<&'a str> {
+pub fn below<'a>(path: &'a str, ancestor: &str) -> Option<&'a str> {
     let rest = path.strip_prefix(ancestor)?;
     if ancestor.is_empty() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
 }

@@ -195,5 +195,5 @@ fn seen_below(top: &Place, entry: &Descendant) -> Seen {
 /// Whether `path` lies under `directory`, on a file system that ignores case too.
 fn holds(directory: &str, path: &str) -> bool {
     directory.is_empty()
-        || fold(path).strip_prefix(&*fold(directory)).is_some_and(|rest| rest.starts_with('/'))
+        || fs_sandbox::below(&fold(path), &fold(directory)).is_some_and(|rest| !rest.is_empty())
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant, SystemTime};
 
-use fs_sandbox::{Entry, Event, File, Kind, Reach, Skip, TreeWatch, Visitor, WalkEnd};
+use fs_sandbox::{Entry, Event, File, Kind, Reach, Skip, TreeWatch, Visitor, WalkEnd, below};
 use fs_text::{Buffer, Bytes, Text};
 use parking_lot::{Mutex, MutexGuard};
 
@@ -36,12 +36,7 @@ pub(super) struct Orders {
 
 /// Notes a search, and has a pass made if it `is_due`, taking in `place` from now on.
 pub(super) fn order(shared: &Arc<Shared>, is_due: bool, place: Option<&str>) {
-    let holds = |outer: &str, inner: &str| {
-        outer.is_empty()
-            || inner
-                .strip_prefix(outer)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-    };
+    let holds = |outer: &str, inner: &str| below(inner, outer).is_some();
     let mut orders = shared.orders.lock();
     orders.last_search = Some(Instant::now());
     if let Some(place) =

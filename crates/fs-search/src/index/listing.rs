@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use fs_sandbox::{Kind, Reach, Skip, TreeWatch, Walk};
+use fs_sandbox::{Kind, Reach, Skip, TreeWatch, Walk, below};
 
 use crate::select::{Named, Selector};
 
@@ -163,12 +163,8 @@ impl Listing {
     /// The index after all that the directory at `index` holds.
     fn end_of(&self, index: usize) -> usize {
         let directory = self.listed(&self.records[index]);
-        let is_inside = |record: &Record| {
-            self.listed(record)
-                .path()
-                .strip_prefix(directory.path())
-                .is_some_and(|rest| rest.starts_with('/'))
-        };
+        let is_inside =
+            |record: &Record| below(self.listed(record).path(), directory.path()).is_some();
         index + 1 + self.records[index + 1..].partition_point(is_inside)
     }
 }
