@@ -4,7 +4,6 @@ use std::fmt;
 use std::sync::{Arc, Weak};
 
 use mcp_protocol::{Prompt, PromptResult, RawJson, Tool, ToolResult};
-use parking_lot::{Mutex, RwLock};
 use serde::de::DeserializeOwned;
 
 use crate::context::Context;
@@ -12,6 +11,7 @@ use crate::listener::{List, Listener};
 use crate::mirror::{self, MirroredArgument};
 use crate::outcome::{Outcome, Stop};
 use crate::params;
+use crate::sync::Mutex;
 
 pub(crate) type Handler<T> = Box<dyn Fn(&RawJson, &Context<'_>) -> Outcome<T> + Send + Sync>;
 
@@ -30,14 +30,14 @@ pub(crate) struct PromptEntry {
 ///
 /// A server that changes them while it runs should call [`crate::Builder::announce_list_changes`].
 pub struct Catalog {
-    pub(crate) tools: RwLock<Vec<Arc<ToolEntry>>>,
-    pub(crate) prompts: RwLock<Vec<Arc<PromptEntry>>>,
+    pub(crate) tools: Mutex<Vec<Arc<ToolEntry>>>,
+    pub(crate) prompts: Mutex<Vec<Arc<PromptEntry>>>,
     listeners: Mutex<Vec<Weak<Listener>>>,
 }
 
 impl Catalog {
     pub(crate) fn new() -> Self {
-        Self { tools: RwLock::default(), prompts: RwLock::default(), listeners: Mutex::default() }
+        Self { tools: Mutex::default(), prompts: Mutex::default(), listeners: Mutex::default() }
     }
 
     /// Adds a tool, or puts a new version in place of the one with its name.
@@ -59,7 +59,11 @@ impl Catalog {
                 outcome => outcome,
             }
         });
-        let mut tools = self.tools.write();
+        self.insert_tool(tool, handler);
+    }
+
+    fn insert_tool(&self, tool: Tool, handler: Handler<ToolResult>) {
+        let mut tools = self.tools.lock();
         tools.retain(|entry| entry.tool.name != tool.name);
         tools.push(Arc::new(ToolEntry {
             mirrored: mirror::arguments_of(&tool.input_schema),
@@ -78,7 +82,7 @@ impl Catalog {
     ) {
         let handler: Handler<_> =
             Box::new(move |arguments, context| handler(params::parse(arguments)?, context));
-        let mut prompts = self.prompts.write();
+        let mut prompts = self.prompts.lock();
         prompts.retain(|entry| entry.prompt.name != prompt.name);
         prompts.push(Arc::new(PromptEntry { prompt, handler }));
         drop(prompts);
@@ -87,13 +91,13 @@ impl Catalog {
 
     /// Withdraws a tool. Calls in flight finish.
     pub fn remove_tool(&self, name: &str) {
-        self.tools.write().retain(|entry| entry.tool.name != name);
+        self.tools.lock().retain(|entry| entry.tool.name != name);
         self.announce(List::Tools);
     }
 
     /// Withdraws a prompt.
     pub fn remove_prompt(&self, name: &str) {
-        self.prompts.write().retain(|entry| entry.prompt.name != name);
+        self.prompts.lock().retain(|entry| entry.prompt.name != name);
         self.announce(List::Prompts);
     }
 
@@ -103,11 +107,11 @@ impl Catalog {
     }
 
     pub(crate) fn tool(&self, name: &str) -> Option<Arc<ToolEntry>> {
-        self.tools.read().iter().find(|entry| entry.tool.name == name).cloned()
+        self.tools.lock().iter().find(|entry| entry.tool.name == name).cloned()
     }
 
     pub(crate) fn prompt(&self, name: &str) -> Option<Arc<PromptEntry>> {
-        self.prompts.read().iter().find(|entry| entry.prompt.name == name).cloned()
+        self.prompts.lock().iter().find(|entry| entry.prompt.name == name).cloned()
     }
 
     pub(crate) fn add_listener(&self, listener: &Arc<Listener>) {
@@ -135,8 +139,8 @@ fn explain(json: &str, cause: &serde_json::Error) -> String {
 
 impl fmt::Debug for Catalog {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let tools: Vec<_> = self.tools.read().iter().map(|it| it.tool.name.clone()).collect();
-        let prompts: Vec<_> = self.prompts.read().iter().map(|it| it.prompt.name.clone()).collect();
+        let tools: Vec<_> = self.tools.lock().iter().map(|it| it.tool.name.clone()).collect();
+        let prompts: Vec<_> = self.prompts.lock().iter().map(|it| it.prompt.name.clone()).collect();
         f.debug_struct("Catalog").field("tools", &tools).field("prompts", &prompts).finish()
     }
 }

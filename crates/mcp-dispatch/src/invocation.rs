@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use mcp_protocol::{LogLevel, RawJson, RequestId, RpcError};
-use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use crate::caller::Client;
 use crate::outbox::{Outbox, Reply};
 use crate::session::{Session, Ticket};
+use crate::sync::Mutex;
 use crate::waiting::Answers;
 
 pub(crate) struct Invocation {

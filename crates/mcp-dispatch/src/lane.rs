@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
+use crate::sync::Mutex;
 
 /// Work that is done in the order it joined, whichever threads come to do it.
 pub(crate) struct Lane<T> {

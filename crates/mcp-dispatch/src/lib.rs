@@ -46,6 +46,7 @@ mod outbox;
 mod outcome;
 mod params;
 mod signing;
+pub mod sync;
 
 // One client.
 mod era;

@@ -6,9 +6,9 @@
 use std::sync::{Arc, Weak};
 
 use mcp_protocol::{RequestId, ResultMeta, ServerNotification, SubscriptionFilter, encode};
-use parking_lot::Mutex;
 
 use crate::outbox::Outbox;
+use crate::sync::Mutex;
 
 /// Whatever keeps a subscription going. It is dropped when the subscription ends.
 pub type Watch = Box<dyn Send>;

@@ -1,18 +1,16 @@
 //! The requests that run an embedder's code.
 
-use std::collections::BTreeMap;
-
 use mcp_protocol::{
     Completion, CompletionRequest, ForRevision, Meta, RawJson, Reference, RpcError,
     SubscriptionFilter, ToolResult, method,
 };
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::context::Context;
 use crate::invocation::Invocation;
 use crate::outbox::Reply;
 use crate::outcome::Outcome;
-use crate::server::Server;
+use crate::server::{Keyed, Server};
 use crate::subscribe::{self, Reservation};
 
 pub(crate) enum Operation {
@@ -128,7 +126,7 @@ impl Operation {
                 let mut result = (entry.handler)(arguments, context)?;
                 result.fit(revision);
                 let meta = std::mem::take(&mut result.meta);
-                envelope.with_meta(&meta).complete(result)
+                envelope.with_meta(&meta).complete(&result)
             }
             Self::ListResources { cursor } => {
                 let page = server.resources.list(cursor.as_deref(), context)?;
@@ -140,12 +138,12 @@ impl Operation {
             }
             Self::ReadResource { uri } => {
                 let read = server.resources.for_uri(uri)?.read(uri, context)?;
-                let result = BTreeMap::from([("contents", read.contents)]);
-                envelope.cached(read.cache).with_meta(&read.meta).complete(result)
+                let result = Keyed::new("contents", read.contents);
+                envelope.cached(read.cache).with_meta(&read.meta).complete(&result)
             }
             Self::Subscribe(reservation) => {
                 subscribe::subscribe(server, invocation, reservation)?;
-                envelope.complete(json!({}))
+                envelope.empty()
             }
             Self::Listen(filter) => {
                 subscribe::listen(server, invocation, filter)?;
@@ -153,11 +151,11 @@ impl Operation {
             }
             Self::Complete(request) => {
                 let completion = complete(server, request, context)?;
-                envelope.complete(BTreeMap::from([("completion", completion)]))
+                envelope.complete(&Keyed::new("completion", completion))
             }
             Self::Custom { method, params } => {
                 let (result, meta) = split_meta((server.methods[method])(params, context)?)?;
-                envelope.with_meta(&meta).complete(result)
+                envelope.with_meta(&meta).complete(&result)
             }
             Self::Refused { error, .. } => return Err(error.clone().into()),
         };

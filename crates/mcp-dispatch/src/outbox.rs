@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use crate::sync::Mutex;
+
 use mcp_protocol::{ErrorCode, ForRevision, RequestId, Revision, RpcError, encode};
-use parking_lot::Mutex;
 
 /// Once a batch's replies come to this, its remaining calls are refused.
 const MAX_BATCH_REPLY_BYTES: usize = 4 << 20;

@@ -1,6 +1,6 @@
 //! Reading a request's parameters.
 
-use mcp_protocol::{RawJson, RpcError};
+use mcp_protocol::{LogLevel, RawJson, RequestId, RpcError, SubscriptionFilter};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -15,6 +15,9 @@ pub(crate) struct Params {
     #[serde(deserialize_with = "if_string")]
     pub(crate) uri: Option<String>,
     cursor: Option<RawJson>,
+    level: Option<RawJson>,
+    notifications: Option<RawJson>,
+    request_id: Option<RawJson>,
     pub(crate) arguments: Option<RawJson>,
     pub(crate) input_responses: Option<RawJson>,
     pub(crate) request_state: Option<RawJson>,
@@ -27,6 +30,18 @@ impl Params {
 
     pub(crate) fn cursor(&self) -> Result<Option<String>, RpcError> {
         member(self.cursor.as_ref(), "cursor")
+    }
+
+    pub(crate) fn level(&self) -> Result<LogLevel, RpcError> {
+        required_member(self.level.as_ref(), "level")
+    }
+
+    pub(crate) fn notifications(&self) -> Result<SubscriptionFilter, RpcError> {
+        required_member(self.notifications.as_ref(), "notifications")
+    }
+
+    pub(crate) fn request_id(&self) -> Result<RequestId, RpcError> {
+        required_member(self.request_id.as_ref(), "requestId")
     }
 
     pub(crate) fn take_name(&mut self) -> Result<String, RpcError> {
@@ -65,6 +80,10 @@ pub(crate) fn member<T: DeserializeOwned>(
     parsed.map_err(|cause| {
         RpcError::invalid_params(format!("`{key}` has the wrong type: {:.200}", cause.to_string()))
     })
+}
+
+fn required_member<T: DeserializeOwned>(json: Option<&RawJson>, key: &str) -> Result<T, RpcError> {
+    member(json, key)?.ok_or_else(|| RpcError::invalid_params(format!("`{key}` is missing")))
 }
 
 pub(crate) fn foreign_cursor() -> RpcError {

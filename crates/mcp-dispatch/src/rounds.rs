@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-use mcp_protocol::{InputRequest, RequestId, RpcError, Stateless, encode};
+use mcp_protocol::{CommonMembers, InputRequest, RequestId, RpcError, encode};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -43,8 +43,12 @@ pub(crate) fn resume(
 
 /// What the run after one that `needed` input starts with.
 pub(crate) fn next(rounds: &Rounds, needed: &InputNeeded) -> Rounds {
-    let mut answers = rounds.answers.clone();
-    answers.retain(|key, _| !needed.requests.contains_key(key));
+    let mut answers = Answers::new();
+    for (key, answer) in &rounds.answers {
+        if !needed.requests.contains_key(key) {
+            answers.insert(key.clone(), answer.clone());
+        }
+    }
     Rounds { count: rounds.count + 1, state: needed.state.clone(), answers }
 }
 
@@ -53,12 +57,14 @@ fn binding(invocation: &Invocation, operation: &Operation) -> Vec<u8> {
     let mut arguments: Value =
         operation.arguments().and_then(|json| json.parse().ok()).unwrap_or_default();
     if let (Operation::Custom { .. }, Some(params)) = (operation, arguments.as_object_mut()) {
-        params.retain(|key, _| !["_meta", "inputResponses", "requestState"].contains(&&**key));
+        for key in ["_meta", "inputResponses", "requestState"] {
+            params.remove(key);
+        }
     }
     arguments.sort_all_objects();
     let user = invocation.session.principal().map(|principal| &principal.name);
-    let binding = serde_json::json!([user, operation.method(), operation.target(), arguments]);
-    binding.to_string().into_bytes()
+    let binding = (user, operation.method(), operation.target(), arguments);
+    serde_json::to_vec(&binding).expect("it came from JSON")
 }
 
 /// Refuses questions that the client can't answer, or that never end.
@@ -103,13 +109,10 @@ pub(crate) fn input_required(
     let binding = binding(invocation, operation);
     let request_state =
         server.signer.seal(&next(rounds, needed), &binding, server.limits.input_timeout);
-    let result = Stateless {
-        result_type: "input_required",
-        result: InputRequired { input_requests: &needed.requests, request_state },
-        cache: None,
-        meta: server.result_meta(),
-    };
-    Reply::success(Some(id), encode::result(id, &result), client.revision)
+    let result = InputRequired { input_requests: &needed.requests, request_state };
+    let meta = server.result_meta();
+    let common = CommonMembers { result_type: Some("input_required"), cache: None, meta };
+    Reply::success(Some(id), encode::result_with(id, &result, Some(&common)), client.revision)
 }
 
 /// Sends a handshake client the questions, and has its session `run` the call once all are answered.

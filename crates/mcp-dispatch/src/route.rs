@@ -3,11 +3,9 @@
 use std::sync::Arc;
 
 use mcp_protocol::{
-    DiscoverResult, ForRevision, InitializeParams, InitializeResult, LogLevel, Notification,
-    Request, RequestId, RequestMeta, Revision, RpcError, SubscriptionFilter, method,
+    DiscoverResult, ForRevision, InitializeParams, InitializeResult, Notification, Request,
+    RequestId, RequestMeta, Revision, RpcError, method,
 };
-use serde::Deserialize;
-use serde_json::json;
 
 use crate::call::Call;
 use crate::caller::Client;
@@ -35,13 +33,8 @@ pub(crate) struct Router<'a> {
 
 impl Router<'_> {
     pub(crate) fn notification(&self, notification: &Notification) -> Option<Step> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Cancelled {
-            request_id: RequestId,
-        }
         if notification.method == method::CANCELLED {
-            self.session.cancel(&notification.params.parse::<Cancelled>().ok()?.request_id);
+            self.session.cancel(&Params::of(&notification.params).ok()?.request_id().ok()?);
         }
         None
     }
@@ -145,10 +138,6 @@ impl Router<'_> {
         params: &mut Params,
         revision: Revision,
     ) -> Result<Option<Operation>, RpcError> {
-        #[derive(Deserialize)]
-        struct Listen {
-            notifications: SubscriptionFilter,
-        }
         let server = self.server;
         let has_resources = !server.resources.is_empty();
         let operation = match request.method.as_str() {
@@ -173,7 +162,7 @@ impl Router<'_> {
                 Operation::Complete(parse(&request.params)?)
             }
             method::SUBSCRIPTIONS_LISTEN if revision.is_stateless() => {
-                Operation::Listen(parse::<Listen>(&request.params)?.notifications)
+                Operation::Listen(params.notifications()?)
             }
             method::RESOURCES_SUBSCRIBE if self.can_subscribe(revision) => {
                 let uri = params.take_uri()?;
@@ -194,10 +183,6 @@ impl Router<'_> {
         params: &mut Params,
         revision: Revision,
     ) -> Result<Reply, RpcError> {
-        #[derive(Deserialize)]
-        struct SetLevel {
-            level: LogLevel,
-        }
         let Self { server, session, .. } = self;
         let principal = session.principal();
         let envelope = server.envelope(&request.id, revision);
@@ -209,20 +194,20 @@ impl Router<'_> {
             method::PROMPTS_LIST if server.capabilities().prompts.is_some() => {
                 envelope.page("prompts", server.prompts(principal), params.cursor()?.as_deref())
             }
-            method::DISCOVER => Ok(envelope.cached(server.list_cache).complete(DiscoverResult {
+            method::DISCOVER => Ok(envelope.cached(server.list_cache).complete(&DiscoverResult {
                 supported_versions: Revision::ALL.to_vec(),
                 capabilities: server.capabilities(),
                 instructions: server.instructions(principal),
             })),
             method::INITIALIZE if has_handshake => self.initialize(request),
-            method::PING if has_handshake => Ok(envelope.complete(json!({}))),
+            method::PING if has_handshake => Ok(envelope.empty()),
             method::SET_LOG_LEVEL if has_handshake => {
-                session.state().log_level = parse::<SetLevel>(&request.params)?.level;
-                Ok(envelope.complete(json!({})))
+                session.state().log_level = params.level()?;
+                Ok(envelope.empty())
             }
             method::RESOURCES_UNSUBSCRIBE if self.can_subscribe(revision) => {
                 subscribe::unsubscribe(session, &params.take_uri()?);
-                Ok(envelope.complete(json!({})))
+                Ok(envelope.empty())
             }
             unknown => Err(RpcError::method_not_found(unknown)),
         }
@@ -249,6 +234,6 @@ impl Router<'_> {
             instructions: self.server.instructions(self.session.principal()),
         };
         result.fit(revision);
-        Ok(self.server.envelope(&request.id, revision).complete(result))
+        Ok(self.server.envelope(&request.id, revision).complete(&result))
     }
 }

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 use mcp_protocol::{
-    CacheHint, Completion, CompletionRequest, ForRevision, Implementation, ListCapability, Meta,
-    Prompt, RequestId, ResourceCapability, ResultMeta, Revision, RpcError, ServerCapabilities,
-    Stateless, Tool, encode,
+    CacheHint, CommonMembers, Completion, CompletionRequest, ForRevision, Implementation,
+    ListCapability, Meta, Prompt, RequestId, ResourceCapability, ResultMeta, Revision, RpcError,
+    ServerCapabilities, Tool, encode,
 };
-use serde::Serialize;
+use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Map, Value};
 
 use crate::caller::Principal;
@@ -71,6 +71,30 @@ pub(crate) struct Envelope<'a> {
     meta: Option<&'a Meta>,
 }
 
+/// A result that is one value under a key, and perhaps a cursor.
+pub(crate) struct Keyed<T> {
+    key: &'static str,
+    value: T,
+    next_cursor: Option<String>,
+}
+
+impl<T> Keyed<T> {
+    pub(crate) fn new(key: &'static str, value: T) -> Self {
+        Self { key, value, next_cursor: None }
+    }
+}
+
+impl<T: Serialize> Serialize for Keyed<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut members = serializer.serialize_map(None)?;
+        members.serialize_entry(self.key, &self.value)?;
+        if let Some(cursor) = &self.next_cursor {
+            members.serialize_entry("nextCursor", cursor)?;
+        }
+        members.end()
+    }
+}
+
 impl Server {
     pub(crate) fn new(info: Implementation) -> Self {
         Self {
@@ -99,8 +123,8 @@ impl Server {
             |is_empty: bool| (list_changed || !is_empty).then_some(ListCapability { list_changed });
         let subscribe = self.resources.can_subscribe();
         ServerCapabilities {
-            tools: offer(self.catalog.tools.read().is_empty()),
-            prompts: offer(self.catalog.prompts.read().is_empty()),
+            tools: offer(self.catalog.tools.lock().is_empty()),
+            prompts: offer(self.catalog.prompts.lock().is_empty()),
             resources: (!self.resources.is_empty())
                 .then_some(ResourceCapability { list_changed, subscribe }),
             completions: (!self.completers.is_empty()).then(Map::new),
@@ -116,13 +140,13 @@ impl Server {
     }
 
     pub(crate) fn tools(&self, principal: Option<&Principal>) -> Vec<Tool> {
-        let all = self.catalog.tools.read().clone();
+        let all = self.catalog.tools.lock().clone();
         let offered = all.iter().filter(|it| self.offers(Offer::Tool(&it.tool.name), principal));
         offered.map(|entry| entry.tool.clone()).collect()
     }
 
     pub(crate) fn prompts(&self, principal: Option<&Principal>) -> Vec<Prompt> {
-        let all = self.catalog.prompts.read().clone();
+        let all = self.catalog.prompts.lock().clone();
         let offered =
             all.iter().filter(|it| self.offers(Offer::Prompt(&it.prompt.name), principal));
         offered.map(|entry| entry.prompt.clone()).collect()
@@ -174,24 +198,23 @@ impl<'a> Envelope<'a> {
         Self { meta: Some(meta).filter(|meta| !meta.is_empty()), ..self }
     }
 
-    pub(crate) fn complete(self, result: impl Serialize) -> Reply {
-        #[derive(Serialize)]
-        struct WithMeta<'a, T> {
-            #[serde(flatten)]
-            result: T,
-            #[serde(rename = "_meta")]
-            meta: &'a Meta,
+    pub(crate) fn complete(self, result: &impl Serialize) -> Reply {
+        let json = encode::result_with(self.id, result, self.common_members().as_ref());
+        Reply::success(Some(self.id), json, self.revision)
+    }
+
+    /// A result with no members of its own.
+    pub(crate) fn empty(self) -> Reply {
+        self.complete(&Meta::new())
+    }
+
+    fn common_members(self) -> Option<CommonMembers<'a>> {
+        if self.revision.is_stateless() {
+            let meta = ResultMeta { own: self.meta, ..self.server.result_meta() };
+            return Some(CommonMembers { result_type: Some("complete"), cache: self.cache, meta });
         }
-        let Self { server, id, revision, cache, meta } = self;
-        let json = if revision.is_stateless() {
-            let meta = ResultMeta { own: meta, ..server.result_meta() };
-            encode::result(id, &Stateless { result_type: "complete", result, cache, meta })
-        } else if let Some(meta) = meta {
-            encode::result(id, &WithMeta { result, meta })
-        } else {
-            encode::result(id, &result)
-        };
-        Reply::success(Some(id), json, revision)
+        let meta = ResultMeta { own: Some(self.meta?), ..ResultMeta::default() };
+        Some(CommonMembers { meta, ..CommonMembers::default() })
     }
 
     /// A list under its method's `key`, and the cursor that continues it.
@@ -201,15 +224,8 @@ impl<'a> Envelope<'a> {
         mut items: Vec<T>,
         next_cursor: Option<String>,
     ) -> Reply {
-        #[derive(Serialize)]
-        struct Page<T> {
-            #[serde(flatten)]
-            items: BTreeMap<&'static str, Vec<T>>,
-            #[serde(rename = "nextCursor", skip_serializing_if = "Option::is_none")]
-            next_cursor: Option<String>,
-        }
         items.fit(self.revision);
-        self.complete(Page { items: [(key, items)].into(), next_cursor })
+        self.complete(&Keyed { key, value: items, next_cursor })
     }
 
     /// The page of `all` at `cursor`, which is an index.

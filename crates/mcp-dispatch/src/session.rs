@@ -3,18 +3,18 @@
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::fmt;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, MutexGuard};
 use std::time::Instant;
 
 use mcp_protocol::{ClientCapabilities, LogLevel, RequestId, Response, Revision};
-use parking_lot::{Mutex, MutexGuard};
 
 use crate::caller::{Client, Principal};
 use crate::cancellation::Cancellation;
 use crate::job::{Step, Work};
 use crate::lane::Lane;
 use crate::subscriptions::Subscriptions;
+use crate::sync::Mutex;
 use crate::waiting::Waiting;
 
 /// One client's handshake, calls in flight, open questions and subscriptions. Clones share them.

@@ -45,7 +45,7 @@ impl Signer {
             if !self.mac(&payload, binding).finalize_verify(&tag) {
                 return None;
             }
-            serde_json::from_slice::<(Duration, T)>(&payload).ok()
+            serde_json::from_str::<(Duration, T)>(str::from_utf8(&payload).ok()?).ok()
         };
         match verified() {
             Some((expiry, value)) if now() < expiry => Ok(value),

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use mcp_protocol::{
-    ResultMeta, RpcError, ServerNotification, Stateless, SubscriptionFilter, encode,
+    CommonMembers, Meta, ResultMeta, RpcError, ServerNotification, SubscriptionFilter, encode,
 };
-use serde_json::json;
 
 use crate::invocation::Invocation;
 use crate::limits::Limits;
@@ -14,6 +13,7 @@ use crate::outbox::{Outbox, Reply};
 use crate::server::Server;
 use crate::session::Session;
 use crate::subscriptions::Listen;
+use crate::sync::Mutex;
 
 /// A subscription keeps its URI for as long as it lasts.
 const MAX_URI_BYTES: usize = 8 << 10;
@@ -100,8 +100,8 @@ pub(crate) fn listen(
     };
     let listener = Arc::new(Listener {
         id: Some(id.clone()),
-        lists: agreed.clone().into(),
-        outbox: None.into(),
+        lists: Mutex::new(agreed.clone()),
+        outbox: Mutex::new(None),
     });
     let mut watches = Vec::new();
     for uri in wanted.resource_subscriptions.iter().filter(|uri| uri.len() <= MAX_URI_BYTES) {
@@ -151,6 +151,6 @@ fn acknowledge(invocation: &Invocation, listener: &Listener, agreed: &Subscripti
 
 fn ending(server: &Server, Invocation { id, client, .. }: &Invocation) -> Reply {
     let meta = ResultMeta { subscription_id: Some(id), ..server.result_meta() };
-    let result = Stateless { result_type: "complete", result: json!({}), cache: None, meta };
-    Reply::success(Some(id), encode::result(id, &result), client.revision)
+    let common = CommonMembers { result_type: Some("complete"), cache: None, meta };
+    Reply::success(Some(id), encode::result_with(id, &Meta::new(), Some(&common)), client.revision)
 }

@@ -1,18 +1,18 @@
 //! A client for tests, which talks to a dispatcher in memory and never waits for ever.
 
 use std::fmt;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Condvar, PoisonError};
 use std::time::{Duration, Instant};
 
 use mcp_protocol::{Incoming, Revision, RpcError, method};
-use parking_lot::{Condvar, Mutex};
 use serde_json::{Value, json};
 
 use crate::caller::Principal;
 use crate::dispatcher::Dispatcher;
 use crate::outbox::Outbox;
 use crate::session::Session;
+use crate::sync::Mutex;
 
 /// A client after its handshake, which can do everything that a server may ask of it.
 ///
@@ -180,7 +180,9 @@ impl TestClient {
             if Instant::now() >= deadline {
                 return Err(TestError::TimedOut(self.timeout));
             }
-            self.inbox.arrived.wait_until(&mut messages, deadline);
+            let left = deadline.saturating_duration_since(Instant::now());
+            let waited = self.inbox.arrived.wait_timeout(messages, left);
+            (messages, _) = waited.unwrap_or_else(PoisonError::into_inner);
         }
     }
 }

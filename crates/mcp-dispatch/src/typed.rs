@@ -37,7 +37,7 @@ impl Builder {
         handler: impl Fn(A, &Context<'_>) -> Outcome<R> + Send + Sync + 'static,
     ) -> Self {
         let tool = tool.into().typed::<A, R>();
-        if !tool.input_schema.parse::<Value>().is_ok_and(|schema| schema["type"] == "object") {
+        if !takes_an_object(&tool) {
             self.fail(BuildError::ArgumentsNotAnObject(tool.name.clone()));
         }
         self.tool(tool, move |arguments, context| handler(arguments, context).map(R::into_result))
@@ -56,4 +56,8 @@ impl Builder {
             context.block_on(handler(arguments, context))?
         })
     }
+}
+
+fn takes_an_object(tool: &Tool) -> bool {
+    tool.input_schema.parse::<Value>().is_ok_and(|schema| schema["type"] == "object")
 }

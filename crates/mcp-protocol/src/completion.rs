@@ -19,20 +19,38 @@ pub struct CompletionRequest {
 
 /// A prompt or a resource template.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(tag = "type")]
+#[serde(try_from = "TaggedReference")]
 pub enum Reference {
     /// A prompt.
-    #[serde(rename = "ref/prompt")]
     Prompt {
         /// Its name.
         name: String,
     },
     /// A resource template.
-    #[serde(rename = "ref/resource")]
     Resource {
         /// Its URI template.
         uri: String,
     },
+}
+
+/// `#[serde(tag)]` would add a second, buffering parser to every program.
+#[derive(Deserialize)]
+struct TaggedReference {
+    r#type: String,
+    name: Option<String>,
+    uri: Option<String>,
+}
+
+impl TryFrom<TaggedReference> for Reference {
+    type Error = &'static str;
+
+    fn try_from(tagged: TaggedReference) -> Result<Self, Self::Error> {
+        match (tagged.r#type.as_str(), tagged.name, tagged.uri) {
+            ("ref/prompt", Some(name), _) => Ok(Self::Prompt { name }),
+            ("ref/resource", _, Some(uri)) => Ok(Self::Resource { uri }),
+            _ => Err("`ref` must be a `ref/prompt` with a `name` or a `ref/resource` with a `uri`"),
+        }
+    }
 }
 
 /// The argument being typed.

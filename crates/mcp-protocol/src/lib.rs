@@ -50,7 +50,7 @@ pub use lifecycle::{
 pub use message::{
     Incoming, Malformed, Message, MessageLimits, Notification, Request, RequestId, Response,
 };
-pub use meta::{CacheHint, CacheScope, Meta, RequestMeta, ResultMeta, Stateless};
+pub use meta::{CacheHint, CacheScope, CommonMembers, Meta, RequestMeta, ResultMeta};
 pub use notification::{LogLevel, ServerNotification, SubscriptionFilter};
 pub use prompt::{Prompt, PromptArgument, PromptMessage, PromptResult};
 pub use resource::{Resource, ResourceBody, ResourceContents, ResourceTemplate};

@@ -1,18 +1,31 @@
 //! Reading JSON-RPC messages.
 
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::{ErrorCode, RawJson, RpcError};
 
 /// Pairs a response with its request. Progress tokens have the same shape.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(untagged, expecting = "a string or an integer")]
+#[serde(untagged, try_from = "Value")]
 pub enum RequestId {
     /// A numeric id.
     Number(serde_json::Number),
     /// A string id.
     String(String),
+}
+
+impl TryFrom<Value> for RequestId {
+    type Error = &'static str;
+
+    fn try_from(json: Value) -> Result<Self, Self::Error> {
+        match json {
+            Value::Number(number) => Ok(Self::Number(number)),
+            Value::String(text) => Ok(Self::String(text)),
+            _ => Err("an id must be a string or an integer"),
+        }
+    }
 }
 
 impl RequestId {
@@ -318,7 +331,7 @@ mod tests {
                 Incoming::parse(&json),
                 Incoming::One(Err(Malformed { error, .. })) if error.code == ErrorCode::PARSE_ERROR
             );
-            let is_json = serde_json::from_slice::<serde_json::Value>(&json).is_ok();
+            let is_json = serde_json::from_slice::<Value>(&json).is_ok();
             assert_eq!(is_parse_error, !is_json, "{}", String::from_utf8_lossy(&json));
         }
     }

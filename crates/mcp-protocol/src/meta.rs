@@ -90,19 +90,17 @@ impl CacheHint {
     }
 }
 
-/// A result as the stateless revision sends it.
-#[derive(Debug, Serialize)]
+/// The members that any result may have beside its own. The stateless revision requires them.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Stateless<'a, T> {
+pub struct CommonMembers<'a> {
     /// `complete` or `input_required`.
-    pub result_type: &'static str,
-    /// The result's own members.
-    #[serde(flatten)]
-    pub result: T,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result_type: Option<&'static str>,
     /// Required on lists, resource reads and discovery.
     #[serde(flatten)]
     pub cache: Option<CacheHint>,
-    /// Names the server.
+    /// Names the server, and holds what the handler put there.
     #[serde(rename = "_meta")]
     pub meta: ResultMeta<'a>,
 }

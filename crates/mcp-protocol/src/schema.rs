@@ -40,13 +40,17 @@ impl<T: Serialize + JsonSchema> ToolOutput for T {
 
     fn into_result(self) -> ToolResult {
         // By way of text, an `f32` keeps its shortest digits.
-        match serde_json::to_string(&self).and_then(|json| json.parse()) {
-            Ok(Value::Null) => ToolResult::new(Vec::new()),
-            Ok(Value::String(text)) => ToolResult::text(text),
-            Ok(object @ Value::Object(_)) => ToolResult::structured(object),
-            Ok(other) => ToolResult::text(other.to_string()),
-            Err(cause) => ToolResult::error(format!("The tool's result is not JSON: {cause}")),
-        }
+        result_from(serde_json::to_string(&self))
+    }
+}
+
+fn result_from(json: serde_json::Result<String>) -> ToolResult {
+    match json.and_then(|json| serde_json::from_str(&json)) {
+        Ok(Value::Null) => ToolResult::new(Vec::new()),
+        Ok(Value::String(text)) => ToolResult::text(text),
+        Ok(object @ Value::Object(_)) => ToolResult::structured(object),
+        Ok(other) => ToolResult::text(other.to_string()),
+        Err(cause) => ToolResult::error(format!("The tool's result is not JSON: {cause}")),
     }
 }
 
@@ -58,9 +62,11 @@ impl Tool {
     /// in place, an `Option` is a member that isn't required, and an enum without data is a list of
     /// strings. Only recursive types and enums with data keep references and unions.
     #[must_use]
-    pub fn typed<Arguments: JsonSchema, Output: ToolOutput>(mut self) -> Self {
-        let settings = settings().for_deserialize().with_transform(RecursiveTransform(flatten));
-        let mut input = schema_of::<Arguments>(settings);
+    pub fn typed<Arguments: JsonSchema, Output: ToolOutput>(self) -> Self {
+        self.with_schemas(schema_of::<Arguments>(input_settings()), Output::schema())
+    }
+
+    fn with_schemas(mut self, mut input: Value, output: Option<RawJson>) -> Self {
         if let Some(members) = input.as_object_mut() {
             if let Some(Value::String(description)) = members.remove("description")
                 && self.description.is_empty()
@@ -70,9 +76,13 @@ impl Tool {
             members.entry("properties").or_insert_with(|| Map::new().into());
         }
         self.input_schema = input.into();
-        self.output_schema = self.output_schema.or_else(Output::schema);
+        self.output_schema = self.output_schema.or(output);
         self
     }
+}
+
+fn input_settings() -> SchemaSettings {
+    settings().for_deserialize().with_transform(RecursiveTransform(flatten))
 }
 
 fn settings() -> SchemaSettings {
@@ -83,7 +93,10 @@ fn settings() -> SchemaSettings {
 }
 
 fn schema_of<T: JsonSchema>(settings: SchemaSettings) -> Value {
-    let mut schema = settings.into_generator().into_root_schema_for::<T>();
+    without_title(settings.into_generator().into_root_schema_for::<T>())
+}
+
+fn without_title(mut schema: Schema) -> Value {
     // It is only the name of the Rust type.
     schema.remove("title");
     schema.to_value()

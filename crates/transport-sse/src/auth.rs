@@ -9,6 +9,7 @@ use hmac_sha256::Hash;
 use http::request::Parts;
 use http::{HeaderValue, StatusCode, Uri, header};
 use mcp_dispatch::Principal;
+use serde::Serialize;
 
 use crate::refusal::Refusal;
 
@@ -189,15 +190,21 @@ impl ResourceMetadata {
     }
 
     pub(crate) fn to_json(&self) -> String {
-        let mut json = serde_json::json!({
-            "resource": self.resource,
-            "authorization_servers": [self.issuer],
-            "bearer_methods_supported": ["header"],
-        });
-        if !self.scopes.is_empty() {
-            json["scopes_supported"] = self.scopes.clone().into();
+        #[derive(Serialize)]
+        struct Metadata<'a> {
+            resource: &'a str,
+            authorization_servers: [&'a str; 1],
+            bearer_methods_supported: [&'a str; 1],
+            #[serde(skip_serializing_if = "<[_]>::is_empty")]
+            scopes_supported: &'a [String],
         }
-        json.to_string()
+        let metadata = Metadata {
+            resource: &self.resource,
+            authorization_servers: [&self.issuer],
+            bearer_methods_supported: ["header"],
+            scopes_supported: &self.scopes,
+        };
+        serde_json::to_string(&metadata).expect("strings are valid JSON")
     }
 }
 

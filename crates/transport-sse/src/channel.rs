@@ -5,14 +5,14 @@
 //! error. Only a client whose queue overflows with other messages loses its stream.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::sync::{Arc, MutexGuard};
 use std::task::{Context, Poll, Waker};
 use std::time::Instant;
 
 use bytes::Bytes;
 use mcp_dispatch::protocol::{RpcError, encode};
+use mcp_dispatch::sync::Mutex;
 use mcp_dispatch::{Outbox, Reply, Session};
-use parking_lot::{Mutex, MutexGuard};
 
 use crate::budget::Budget;
 

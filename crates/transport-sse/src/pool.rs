@@ -1,11 +1,11 @@
 //! The threads that run calls: started when needed, bounded, and gone when idle.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::sync::{Arc, Condvar, PoisonError};
 use std::time::{Duration, Instant};
 
 use mcp_dispatch::Job;
-use parking_lot::{Condvar, Mutex, MutexGuard};
+use mcp_dispatch::sync::Mutex;
 
 use crate::budget::Lease;
 
@@ -24,6 +24,9 @@ struct State {
     queue: VecDeque<(Job, Lease)>,
     threads: usize,
     running: usize,
+    asleep: usize,
+    /// Someone waits for the jobs to finish. Signalling costs a system call even if nobody does.
+    is_draining: bool,
     /// A thread is on its way to the queue. It calls the next if there is more, so a burst of quick
     /// jobs wakes one thread and not one each.
     summoned: bool,
@@ -51,19 +54,21 @@ impl Pool {
 
     /// Waits until no job is queued or running, or until `deadline`.
     pub(crate) fn drain(&self, deadline: Instant) {
-        self.drained.wait_while_until(
-            &mut self.state.lock(),
-            |state| state.running + state.queue.len() > 0,
-            deadline,
-        );
+        let mut state = self.state.lock();
+        state.is_draining = true;
+        let left = deadline.saturating_duration_since(Instant::now());
+        let has_work = |state: &mut State| state.running + state.queue.len() > 0;
+        drop(self.drained.wait_timeout_while(state, left, has_work));
     }
 
     fn summon(self: &Arc<Self>, state: &mut State) {
         if state.summoned || state.queue.is_empty() {
             return;
         }
-        state.summoned = self.work_arrived.notify_one();
-        if !state.summoned && state.threads < self.max_threads {
+        if state.asleep > 0 {
+            state.summoned = true;
+            self.work_arrived.notify_one();
+        } else if state.threads < self.max_threads {
             let pool = self.clone();
             state.summoned =
                 std::thread::Builder::new().name("call".into()).spawn(move || pool.work()).is_ok();
@@ -73,21 +78,28 @@ impl Pool {
 
     fn work(self: Arc<Self>) {
         let mut state = self.state.lock();
+        state.summoned = false;
         loop {
-            state.summoned = false;
             while let Some((job, lease)) = state.queue.pop_front() {
                 state.running += 1;
                 self.summon(&mut state);
-                MutexGuard::unlocked(&mut state, || {
-                    job.run();
-                    drop(lease);
-                });
+                drop(state);
+                job.run();
+                drop(lease);
+                state = self.state.lock();
                 state.running -= 1;
             }
-            self.drained.notify_all();
-            if self.work_arrived.wait_for(&mut state, IDLE_LIFETIME).timed_out()
-                && state.queue.is_empty()
-            {
+            if state.is_draining {
+                self.drained.notify_all();
+            }
+            state.asleep += 1;
+            let waited = self.work_arrived.wait_timeout(state, IDLE_LIFETIME);
+            let (woken, wait) = waited.unwrap_or_else(PoisonError::into_inner);
+            state = woken;
+            state.asleep -= 1;
+            // Even after a timeout, as the signal may have come just too late.
+            state.summoned = false;
+            if wait.timed_out() && state.queue.is_empty() {
                 state.threads -= 1;
                 return;
             }

@@ -1,11 +1,11 @@
 //! Reading a request's headers and body.
 
 use std::borrow::Cow;
+use std::future::poll_fn;
 use std::pin::pin;
 
 use bytes::{Buf, BufMut};
 use http::{HeaderMap, StatusCode, header};
-use http_body_util::BodyExt;
 use mcp_dispatch::protocol::Incoming;
 
 use crate::budget::Lease;
@@ -64,7 +64,7 @@ pub(crate) async fn read_message<B: http_body::Body>(
     let mut lease = shared.requests.lease(REQUEST_OVERHEAD_BYTES).ok_or_else(Refusal::busy)?;
     let mut body = pin!(body);
     let mut json = Vec::new();
-    while let Some(frame) = body.frame().await {
+    while let Some(frame) = poll_fn(|context| body.as_mut().poll_frame(context)).await {
         let frame = frame.map_err(|_| {
             Refusal::new(StatusCode::REQUEST_TIMEOUT, "The body was cut short or came too slowly")
         })?;

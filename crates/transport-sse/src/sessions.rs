@@ -9,10 +9,8 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
-use mcp_dispatch::protocol::{ClientCapabilities, Implementation, Revision};
+use mcp_dispatch::sync::Mutex;
 use mcp_dispatch::{Client, Principal, Session};
-use parking_lot::Mutex;
-use serde_json::{Value, json};
 
 pub(crate) const LABEL: &str = "http";
 
@@ -24,8 +22,6 @@ const MAX_SETTLED_BYTES: usize = 1024;
 
 /// A session with no call or stream for this long is dropped from memory.
 const IDLE_LIFETIME: Duration = Duration::from_secs(5 * 60);
-
-type Settled = (Revision, ClientCapabilities, Option<(String, String)>);
 
 pub(crate) fn nonce() -> [u8; NONCE_BYTES] {
     let mut nonce = [0; NONCE_BYTES];
@@ -40,35 +36,9 @@ fn owner_mark(nonce: &[u8], user: Option<&Principal>) -> Vec<u8> {
 }
 
 pub(crate) fn new_id(client: &Client, user: Option<&Principal>) -> String {
-    let name = client
-        .info
-        .as_ref()
-        .map(|info| (format!("{:.40}", info.name), format!("{:.20}", info.version)));
-    let write = |capabilities| {
-        serde_json::to_vec::<Settled>(&(client.revision, capabilities, name.clone()))
-            .expect("it came from JSON")
-    };
-    let mut settled = write(client.capabilities.clone());
-    if settled.len() > MAX_SETTLED_BYTES {
-        // Which modes the client has must survive, or it would be asked what it can't answer.
-        let modes = |settings: &Value| {
-            ["form", "url", "tools", "context"]
-                .into_iter()
-                .filter(|mode| settings.get(mode).is_some())
-                .map(|mode| (mode, json!({})))
-                .collect()
-        };
-        let bare = |settings: &Option<Value>| settings.as_ref().map(modes);
-        let ClientCapabilities { elicitation, sampling, roots, .. } = &client.capabilities;
-        settled = write(ClientCapabilities {
-            elicitation: bare(elicitation),
-            sampling: bare(sampling),
-            roots: bare(roots),
-            ..Default::default()
-        });
-    }
+    let settled = client.to_summary(MAX_SETTLED_BYTES);
     let nonce = nonce();
-    BASE64.encode([&nonce[..], &owner_mark(&nonce, user), &settled].concat())
+    BASE64.encode([&nonce[..], &owner_mark(&nonce, user), settled.as_bytes()].concat())
 }
 
 fn read_id(id: &[u8], user: Option<&Principal>) -> Option<Client> {
@@ -78,9 +48,8 @@ fn read_id(id: &[u8], user: Option<&Principal>) -> Option<Client> {
     if settled.len() > MAX_SETTLED_BYTES {
         return None;
     }
-    let (revision, capabilities, name): Settled = serde_json::from_slice(settled).ok()?;
-    let info = name.map(|(name, version)| Implementation::new(name, version));
-    (!revision.is_stateless()).then_some(Client { revision, capabilities, info })
+    let client = Client::from_summary(str::from_utf8(settled).ok()?)?;
+    (!client.revision.is_stateless()).then_some(client)
 }
 
 /// The sessions that this process has seen lately.

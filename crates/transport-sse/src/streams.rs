@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
 use http::{Response, StatusCode};
 use mcp_dispatch::Session;
-use parking_lot::Mutex;
+use mcp_dispatch::sync::Mutex;
 
 use crate::body::Body;
 use crate::channel::{Channel, Receiver, Sender};

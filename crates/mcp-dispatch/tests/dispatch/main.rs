@@ -11,8 +11,8 @@ mod typed;
 use std::sync::Arc;
 
 use mcp_dispatch::protocol::{Incoming, Tool};
+use mcp_dispatch::sync::Mutex;
 use mcp_dispatch::{Dispatcher, Outbox, Session};
-use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 #[derive(Default)]

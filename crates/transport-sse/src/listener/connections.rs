@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use parking_lot::Mutex;
+use mcp_dispatch::sync::Mutex;
 use tokio::sync::Notify;
 
 #[derive(Default)]

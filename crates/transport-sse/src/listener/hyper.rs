@@ -10,7 +10,6 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use http_body::{Body, Frame, SizeHint};
-use http_body_util::BodyExt;
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -19,7 +18,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
 use tokio::time::{Instant, Sleep, sleep, timeout};
 
-use super::connections::{Connection, Connections};
+use super::connections::{Busy, Connection, Connections};
 use super::{FLUSH_TIME, Listener, bind};
 use crate::Endpoint;
 
@@ -37,7 +36,11 @@ const BUSY: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 1\r\nconn
 impl Listener {
     /// Serves `endpoint` at `address` with `hyper`.
     pub fn hyper(address: impl ToSocketAddrs, endpoint: Endpoint) -> io::Result<Self> {
-        let socket = bind(address, &endpoint, None)?;
+        Self::hyper_on(bind(address, &endpoint, None)?, endpoint)
+    }
+
+    /// Not generic, or all of the server would be compiled again in the caller's crate.
+    fn hyper_on(socket: std::net::TcpListener, endpoint: Endpoint) -> io::Result<Self> {
         socket.set_nonblocking(true)?;
         let address = socket.local_addr()?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -125,11 +128,7 @@ async fn serve(
             let response = endpoint
                 .handle(request.map(|body| BodyWithDeadline { body, deadline, timer: None }))
                 .await;
-            let keep_busy = move |never| {
-                let _busy = &busy;
-                never
-            };
-            Ok::<_, Infallible>(response.map(|body| body.map_err(keep_busy)))
+            Ok::<_, Infallible>(response.map(|body| BusyBody { body, _busy: busy }))
         })
     });
 
@@ -194,6 +193,32 @@ impl Body for BodyWithDeadline {
                 .poll(context)
         );
         Poll::Ready(Some(Err(io::ErrorKind::TimedOut.into())))
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        self.body.size_hint()
+    }
+}
+
+/// A reply's body, which keeps its connection from being evicted until all of it is sent.
+struct BusyBody {
+    body: crate::Body,
+    _busy: Busy,
+}
+
+impl Body for BusyBody {
+    type Data = Bytes;
+    type Error = Infallible;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
+        Pin::new(&mut self.body).poll_frame(context)
+    }
+
+    fn is_end_stream(&self) -> bool {
+        self.body.is_end_stream()
     }
 
     fn size_hint(&self) -> SizeHint {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use jsonwebtoken::jwk::{AlgorithmParameters, Jwk, PublicKeyUse};
 use jsonwebtoken::{DecodingKey, Header};
-use parking_lot::Mutex;
+use mcp_dispatch::sync::Mutex;
 use serde_json::Value;
 
 use super::discovery;

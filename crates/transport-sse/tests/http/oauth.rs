@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use aws_lc_rs::signature::{ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair};
 use jsonwebtoken::jwk::Jwk;
 use jsonwebtoken::{Algorithm, EncodingKey, Header};
-use parking_lot::Mutex;
+use mcp_dispatch::sync::Mutex;
 use transport_sse::OAuth;
 
 use super::*;
