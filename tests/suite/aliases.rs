@@ -12,6 +12,7 @@ fn every_way_to_ask_for_three_lines_gives_just_those() {
         (json!({ "path": "f", "tail": "3" }), 9998),
         (json!({ "file_path": "f", "start_line": 5, "end_line": 7 }), 5),
         (json!({ "absolute_path": "f", "endLine": 3, "start_line": null }), 1),
+        (json!({ "path": "f:5", "end_line": 7 }), 5),
         (json!({ "path": "f", "view_range": [5, 7] }), 5),
         (json!({ "path": "f", "view_range": [9998, -1] }), 9998),
         (json!({ "path": "f", "offset": 5, "length": 3 }), 5),

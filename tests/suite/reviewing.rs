@@ -56,6 +56,17 @@ fn a_diff_has_its_counts_first_collapses_long_deletions_and_pages() {
 }
 
 #[test]
+fn a_diff_over_the_usual_budget_comes_at_once_with_max_bytes() {
+    let tree = Tree::new(&[]);
+    let mut client = tree.serve_with(&["R", "--allow-write"]);
+    let change = client.call("edit_file", edits(&[("new", "", &numbered_lines(6000))]));
+    let id = change.noted("change");
+    assert!(client.pages("list_changes", json!({ "change": id })).len() > 1);
+    let pages = client.pages("list_changes", json!({ "change": id, "max_bytes": 200_000 }));
+    assert_eq!((pages.len(), joined(&pages).matches("\n+").count()), (1, 6000));
+}
+
+#[test]
 fn a_diff_obeys_the_rules_on_reading() {
     let tree = Tree::new(&[("a.md", "x\n"), ("b.log", "private\n")]);
     tree.write(

@@ -67,10 +67,8 @@ def apply_and_review():
             reply = edits.apply(server, new)
             record("Apply a five-file commit", server)
             if server.name == OURS:
-                page = server.call("list_changes", change=change_in(reply))
-                assert all(path in page for path in new)
-                while cursor := re.match(r'\[note\].*cursor="([^"]+)"', page):
-                    page = server.call("list_changes", change=change_in(reply), cursor=cursor[1])
+                diff = server.call("list_changes", change=change_in(reply), max_bytes=100_000)
+                assert all(path in diff for path in new) and "cursor=" not in diff.partition("\n")[0]
             else:
                 server.call("read_multiple_text_files" if server.name == RUST else "read_multiple_files", paths=list(new))
             record("Review the result", server)

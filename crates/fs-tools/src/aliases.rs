@@ -96,6 +96,15 @@ pub(crate) fn is_alias(parameters: &[Parameter], key: &str) -> bool {
     alias(parameters, key).is_some()
 }
 
+/// The path and the line in `path:line` or `path:line:column`.
+pub(crate) fn without_line(text: &str) -> Option<(&str, u32)> {
+    let (path, last) = text.rsplit_once(':')?;
+    let last = last.parse().ok()?;
+    let before_column =
+        path.rsplit_once(':').and_then(|(path, line)| Some((path, line.parse().ok()?)));
+    Some(before_column.unwrap_or((path, last)))
+}
+
 /// `members` in our own names. What can't be put so keeps its name, and is then found unknown.
 pub(crate) fn translate(members: &[(&str, &str)], parameters: &[Parameter]) -> Result<Vec<Member>> {
     let given = |name: &str| {
@@ -125,7 +134,12 @@ pub(crate) fn translate(members: &[(&str, &str)], parameters: &[Parameter]) -> R
             (Opposite, _, Some(truth)) => put(target, &!truth),
             (Tail, Some(lines @ 1..), _) => put(target, &-lines),
             (LastLine, Some(last), _) => {
-                let first = given("offset").and_then(|first| first.trim_matches('"').parse().ok());
+                let first = match given("offset") {
+                    Some(first) => first.trim_matches('"').parse().ok(),
+                    None => given("path")
+                        .and_then(|path| without_line(path.trim_matches('"')))
+                        .map(|(_, line)| line.into()),
+                };
                 put(target, &count_to(first, last).ok_or_else(backwards)?);
             }
             (Range, ..) => {

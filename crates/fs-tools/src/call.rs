@@ -138,6 +138,19 @@ impl<'a> Call<'a> {
         Reply::new(self.limits.reply_bytes, self.notes.clone())
     }
 
+    /// Like [`Self::reply`], with the budget that a `max_bytes` argument asks for.
+    pub(crate) fn reply_of_size(&self, max_bytes: Option<usize>) -> Result<Reply> {
+        let mut reply = self.reply();
+        if let Some(asked) = max_bytes {
+            if asked < Limits::MIN_REPLY_BYTES {
+                let least = Limits::MIN_REPLY_BYTES;
+                return Err(ToolError::invalid(format!("max_bytes must be at least {least}")));
+            }
+            reply.budget = asked.min(self.limits.max_reply_bytes.max(reply.budget));
+        }
+        Ok(reply)
+    }
+
     /// The page of `lines` that starts at `cursor`, with a cursor for the rest if they don't all fit.
     ///
     /// `identity` is the tool's name and the arguments that decide the lines. A cursor is good only

@@ -2,6 +2,9 @@
 
 use std::ops::ControlFlow;
 
+use serde::Serialize;
+
+use crate::cursor::Cursors;
 use crate::error::{ErrorCode, Result};
 use crate::reply::Reply;
 
@@ -75,4 +78,32 @@ impl<P> Items<P> {
             self.next = Some(position);
         }
     }
+}
+
+/// `reply` with the page of `text` that `cursor` names. The text is made anew for each page, and must
+/// come out the same.
+pub(crate) fn page_of_text(
+    identity: &impl Serialize,
+    cursor: Option<&str>,
+    reply: &Reply,
+    text: &str,
+) -> Result<Reply> {
+    let cursors = Cursors::of(identity);
+    let hash = xxhash_rust::xxh3::xxh3_64(text.as_bytes()) as u32;
+    let (start, earlier_hash) = cursors.read(cursor)?.unwrap_or((0, hash));
+    if earlier_hash != hash {
+        return Err(ErrorCode::Changed
+            .because("the files have changed since the cursor was made; start again without it"));
+    }
+    let mut page = Items::new(reply.budget, usize::MAX);
+    for (index, line) in text.split_inclusive('\n').enumerate().skip(start) {
+        if page.push(index, line).is_break() {
+            break;
+        }
+    }
+    page.finish(|_, next| {
+        let mut reply = reply.clone();
+        reply.cursor = next.map(|next| cursors.write(&(next, hash)));
+        Ok(reply)
+    })
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 pub struct Limits {
     /// The most text in a reply. Default: 32,000 bytes.
     pub reply_bytes: usize,
-    /// The most that `read_file`'s `max_bytes` can raise that to. Default: 1 MiB.
+    /// The most that a call's `max_bytes` can raise that to. Default: 1 MiB.
     pub max_reply_bytes: usize,
     /// The largest resource, which has no pages. Default: 1 MiB.
     pub resource_bytes: usize,

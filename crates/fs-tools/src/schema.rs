@@ -9,7 +9,7 @@ use serde::ser::{SerializeMap, Serializer};
 pub const PATH: Parameter = required("path", Type::String, "");
 
 /// The cursor of a tool whose replies have pages.
-pub const CURSOR: Parameter = optional("cursor", Type::String, "From the last reply's note");
+pub const CURSOR: Parameter = optional("cursor", Type::String, "From the last note");
 
 /// What an argument holds.
 #[derive(Clone, Copy, Debug)]

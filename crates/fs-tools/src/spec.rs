@@ -53,6 +53,8 @@ pub(crate) struct Spec {
     pub(crate) description: &'static str,
     pub(crate) parameters: &'static [Parameter],
     pub(crate) effect: Effect,
+    /// The effect that a sandbox must allow for it to be of use.
+    pub(crate) need: Effect,
     pub(crate) is_built_in: bool,
     pub(crate) run: fn(&str, Call<'_>) -> Result<Reply>,
 }
@@ -70,22 +72,19 @@ impl Spec {
             description: T::DESCRIPTION,
             parameters: T::PARAMETERS,
             effect: T::EFFECT,
+            need: T::EFFECT,
             is_built_in: true,
             run,
         }
     }
 
-    pub(crate) fn description(&self) -> String {
-        with_formats(self.description)
+    /// For a tool that only reads, but has nothing to show unless others may have this effect.
+    pub(crate) const fn needing(self, need: Effect) -> Self {
+        Self { need, ..self }
     }
 
-    /// The effect that a sandbox must allow for it to be of use.
-    pub(crate) fn need(&self) -> Effect {
-        if self.is_built_in && self.name == crate::tools::ListChanges::NAME {
-            Effect::Appends
-        } else {
-            self.effect
-        }
+    pub(crate) fn description(&self) -> String {
+        with_formats(self.description)
     }
 
     pub(crate) fn describe(&self) -> Tool {

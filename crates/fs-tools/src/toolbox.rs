@@ -119,8 +119,8 @@ impl FileTools {
         let Recipe { tools, rules, shared, .. } = &callers.recipe;
 
         for (index, tool) in tools.iter().enumerate() {
-            let lacks_editor = tool.need() != Effect::Reads && shared.editor.is_none();
-            let is_of_use = callers.are_told_apart() || has_work(tool.need(), &sandbox);
+            let lacks_editor = tool.need != Effect::Reads && shared.editor.is_none();
+            let is_of_use = callers.are_told_apart() || has_work(tool.need, &sandbox);
             if rules.is_disabled(tool.name) || lacks_editor || !is_of_use {
                 continue;
             }
@@ -128,7 +128,7 @@ impl FileTools {
             builder = builder.tool(tool.describe(), move |arguments, context| {
                 run(&callers, index, &arguments, context)
             });
-            if tool.need() != Effect::Reads {
+            if tool.need != Effect::Reads {
                 builder = builder.in_order(tool.name);
             }
         }
@@ -189,7 +189,7 @@ fn is_offered(callers: &Callers, offer: Offer<'_>, user: Option<&Principal>) -> 
     let Recipe { tools, rules, .. } = &callers.recipe;
     let effect = match offer {
         Offer::Tool(name) if !rules.is_disabled(name) => {
-            tools.iter().find(|tool| tool.name == name).map(Spec::need)
+            tools.iter().find(|tool| tool.name == name).map(|tool| tool.need)
         }
         Offer::Prompt(name) if prompts::is_ours(name) => Some(Effect::Reads),
         _ => None,

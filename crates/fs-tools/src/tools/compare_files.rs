@@ -11,7 +11,7 @@ use fs_search::{Found, NamePattern, Scope, Summary};
 use fs_text::{Buffer, LineEnding, Remark};
 use serde::Deserialize;
 
-use super::diffs::{counts, page};
+use super::diffs::counts;
 use super::search_notes::note_skipped;
 use super::{CURSOR, FileTool, PATH};
 use crate::call::Call;
@@ -19,6 +19,7 @@ use crate::cursor::Cursors;
 use crate::error::{ErrorCode, Result, ToolError};
 use crate::format::{counted, suffix};
 use crate::items::Items;
+use crate::items::page_of_text;
 use crate::reply::Reply;
 use crate::schema::{Parameter, Type, required};
 
@@ -87,7 +88,7 @@ impl CompareFiles {
             reply.note("their line ends differ too");
         }
         let text = format!("--- {}\n+++ {}\n{}", old.path(), new.path(), diff.text);
-        page(call, &(Self::NAME, old.path(), new.path()), self.cursor.as_deref(), &reply, &text)
+        page_of_text(&(Self::NAME, old.path(), new.path()), self.cursor.as_deref(), &reply, &text)
     }
 
     fn directories(&self, call: &Call<'_>) -> Result<Reply> {

@@ -4,13 +4,13 @@ use fs_edit::{Change, Contents, Detail, Touched, Verb};
 use fs_sandbox::AnyPath;
 use serde::Deserialize;
 
-use super::diffs::{counts, page, under_path};
-use super::{CURSOR, FileTool};
+use super::diffs::{counts, under_path};
+use super::{CURSOR, FileTool, MAX_BYTES};
 use crate::call::Call;
 use crate::cursor::Cursors;
 use crate::error::Result;
 use crate::format::{cut, time};
-use crate::items::Items;
+use crate::items::{Items, page_of_text};
 use crate::reply::Reply;
 use crate::schema::{Parameter, Type, optional};
 
@@ -21,6 +21,7 @@ const CHANGES_AT_ONCE: usize = 20;
 pub(crate) struct ListChanges {
     change: Option<String>,
     path: Option<String>,
+    max_bytes: Option<usize>,
     cursor: Option<String>,
 }
 
@@ -31,6 +32,7 @@ impl FileTool for ListChanges {
     const PARAMETERS: &[Parameter] = &[
         optional("change", Type::String, "Give this change's diff"),
         optional("path", Type::String, "Only this file or directory"),
+        MAX_BYTES,
         CURSOR,
     ];
 
@@ -60,12 +62,13 @@ impl ListChanges {
         let number = |change: &Change| {
             change.id.split('-').next().and_then(|it| it.parse().ok()).unwrap_or(0)
         };
-        let mut items = Items::new(call.limits.reply_bytes, CHANGES_AT_ONCE);
+        let empty = call.reply_of_size(self.max_bytes)?;
+        let mut items = Items::new(empty.budget, CHANGES_AT_ONCE);
         let mut due =
             changes.iter().filter(|change| first.is_none_or(|first| number(change) <= first));
         _ = due.try_for_each(|change| items.push(number(change), &line(change)));
         items.finish(|shown, next| {
-            let mut reply = call.reply();
+            let mut reply = empty.clone();
             if shown == 0 {
                 reply.note("there are no changes to list");
             }
@@ -77,7 +80,7 @@ impl ListChanges {
     fn diff(&self, call: &Call<'_>, id: &str, path: Option<&str>) -> Result<Reply> {
         let (change, touched) =
             call.editor()?.review(call.sandbox, id, path.map(AnyPath::from), call.encodings)?;
-        let mut reply = call.reply();
+        let mut reply = call.reply_of_size(self.max_bytes)?;
         reply.note(format!("{}, at {}", cut(&change.summary, 200), time(change.time)));
         if touched.is_empty() {
             reply.note("it has no part at that path");
@@ -98,7 +101,7 @@ impl ListChanges {
         if hunks.contains(" more lines deleted\n") {
             reply.note("for all of a long deletion, give its file in path");
         }
-        page(call, &(Self::NAME, id, path), self.cursor.as_deref(), &reply, &(summary + &hunks))
+        page_of_text(&(Self::NAME, id, path), self.cursor.as_deref(), &reply, &(summary + &hunks))
     }
 }
 

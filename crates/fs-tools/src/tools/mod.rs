@@ -49,7 +49,7 @@ pub(crate) static ALL: [Spec; 18] = [
     Spec::of::<move_file::MoveFile>(),
     Spec::of::<copy_file::CopyFile>(),
     Spec::of::<delete_file::DeleteFile>(),
-    Spec::of::<list_changes::ListChanges>(),
+    Spec::of::<list_changes::ListChanges>().needing(Effect::Appends),
     Spec::of::<undo::Undo>(),
 ];
 
@@ -66,6 +66,7 @@ const SHOW_HIDDEN: Parameter = optional("show_hidden", Type::Boolean, "Include d
 const INCLUDE_IGNORED: Parameter =
     optional("include_ignored", Type::Boolean, "Include gitignored files");
 const ENCODING: Parameter = optional("encoding", Type::String, "If detection is wrong, e.g. gbk");
+const MAX_BYTES: Parameter = optional("max_bytes", Type::Count, "Size of this reply");
 const DRY_RUN: Parameter = optional("dry_run", Type::Boolean, "Only show the diff");
 const OVERWRITE: Parameter = optional("overwrite", Type::Boolean, "Replace what is there");
 const WHOLE_WORD: Parameter = optional("whole_word", Type::Boolean, "");

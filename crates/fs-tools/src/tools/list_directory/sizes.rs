@@ -10,8 +10,8 @@ use fs_search::{NamePattern, Scope};
 use crate::call::Call;
 use crate::error::Result;
 use crate::format::{counted, suffix};
+use crate::items::page_of_text;
 use crate::reply::Reply;
-use crate::tools::diffs::page;
 
 /// Below the first level, an entry is shown only if it takes one part in this many.
 const LEAST_SHARE: u64 = 100;
@@ -80,7 +80,7 @@ pub(super) fn list(
     }
     let mut text = String::new();
     whole.write_children(top, 0, whole.bytes / LEAST_SHARE, &mut text);
-    page(call, &("sizes", top, depth), cursor, &reply, &text)
+    page_of_text(&("sizes", top, depth), cursor, &reply, &text)
 }
 
 impl Total {

@@ -15,8 +15,8 @@ use serde::{Deserialize, Serialize};
 
 use self::excerpt::{Bookmark, Reader};
 use self::section::Section;
-use super::{CURSOR, FileTool};
-use crate::Limits;
+use super::{CURSOR, FileTool, MAX_BYTES};
+use crate::aliases::without_line;
 use crate::call::Call;
 use crate::cursor::Cursors;
 use crate::error::{Result, ToolError};
@@ -69,21 +69,12 @@ impl FileTool for ReadFile {
             Type::Choice(&["text", "source", "image"]),
             "text: a web page's words; source: as stored; image: PDF pages as pictures",
         ),
-        optional("max_bytes", Type::Count, "Size of this reply"),
+        MAX_BYTES,
         CURSOR,
     ];
 
     fn run(mut self, call: &Call<'_>) -> Result<Reply> {
-        let mut reply = call.reply();
-        if let Some(asked) = self.max_bytes {
-            if asked < Limits::MIN_REPLY_BYTES {
-                return Err(ToolError::invalid(format!(
-                    "max_bytes must be at least {}; for less, use limit",
-                    Limits::MIN_REPLY_BYTES
-                )));
-            }
-            reply.budget = asked.min(call.limits.max_reply_bytes.max(reply.budget));
-        }
+        let reply = call.reply_of_size(self.max_bytes)?;
         let budget = reply.budget;
         let reply = match (self.path.take(), self.paths.is_empty()) {
             (None, true) => Err(ToolError::invalid("path or paths is required")),
@@ -198,13 +189,4 @@ impl ReadFile {
             room = reply.room().min(room - 1);
         }
     }
-}
-
-/// The path and the line in `path:line` or `path:line:column`.
-fn without_line(text: &str) -> Option<(&str, u32)> {
-    let (path, last) = text.rsplit_once(':')?;
-    let last = last.parse().ok()?;
-    let before_column =
-        path.rsplit_once(':').and_then(|(path, line)| Some((path, line.parse().ok()?)));
-    Some(before_column.unwrap_or((path, last)))
 }

@@ -18,7 +18,7 @@ use crate::call::Call;
 use crate::cursor::Cursors;
 use crate::error::{Result, ToolError};
 use crate::format::{counted, entry_line, quoted};
-use crate::items::Items;
+use crate::items::{Items, page_of_text};
 use crate::reply::Reply;
 use crate::schema::{Parameter, Type, optional};
 
@@ -112,7 +112,7 @@ impl FileTool for SearchFiles {
         if self.duplicates {
             let identity = ("duplicates", &self.pattern, &start);
             let (reply, text) = duplicates_in(call, search, &pattern, &is_recent);
-            return super::diffs::page(call, &identity, self.cursor.as_deref(), &reply, &text);
+            return page_of_text(&identity, self.cursor.as_deref(), &reply, &text);
         }
         let position: Position = cursors.read(self.cursor.as_deref())?.unwrap_or_default();
 
