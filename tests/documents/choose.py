@@ -22,20 +22,35 @@ from lay_out import MANIFEST, git
 from libreoffice import LibreOffice
 
 SOURCES = {
+    "allenai/pdffigures2": r"src/test/resources/",
     "apache/poi": r"test-data/(document|spreadsheet|slideshow|integration)/",
     "apache/tika": r".*/tika-parser-(microsoft|pdf)-module/src/test/resources/test-documents/",
+    "ArtifexSoftware/pdf2docx": r"test/samples/",
     "camelot-dev/camelot": r"tests/files/[^/]+$",
     "ClosedXML/ClosedXML": r"ClosedXML.Tests/Resource/TryToLoad/",
     "docling-project/docling": r"tests/data/(docx?|xlsx?|pptx?|pdf)/sources/",
+    "dotnet/Open-XML-SDK": r".*/TestDataStorage/(v2FxTestFiles|O14ISOStrict)/",
+    "ExcelDataReader/ExcelDataReader": r"src/TestData/[^/]+$",
+    "invoice-x/invoice2data": r"tests/",
     "jgm/pandoc": r"test/docx/[^/]+$",
     "jsvine/pdfplumber": r"(tests|examples)/pdfs/[^/]+$",
+    "microsoft/markitdown": r"packages/markitdown/tests/test_files/",
+    "nacnudus/tidyxl": r"tests/testthat/|inst/extdata/",
+    # Without the generated lists of 3,500 items.
+    "OfficeDev/Open-Xml-PowerTools": r"TestFiles/(?!LIR)[^/]+$",
+    "opensagres/xdocreport": r".*converter\.xhtml/src/test/resources/",
+    "pdfcpu/pdfcpu": r"pkg/testdata/[^/]+$",
     "pdfminer/pdfminer.six": r"samples/",
     "PHPOffice/PhpSpreadsheet": r"tests/data/Reader/|samples/templates/",
     "plutext/docx4j": r"docx4j-samples-docx4j/sample-docs/",
     "py-pdf/pypdf": r"resources/[^/]+$",
     "py-pdf/sample-files": r"\d+-",
+    "roo-rb/roo": r"test/files/",
+    "ShayHill/docx2python": r"tests/resources/",
+    "smalot/pdfparser": r"samples/(?!bugs/)",
     "tabulapdf/tabula-java": r"src/test/resources/",
     "tafia/calamine": r"tests/",
+    "tidyverse/readxl": r"tests/testthat/sheets/|inst/extdata/",
     # Without those that are named for the bug tracker where they crashed another program.
     "UglyToad/PdfPig": r".*Tests/Integration/Documents/(?!(GHOSTSCRIPT|MOZILLA|TIKA|REDHAT|PDFBOX|LIBRE_OFFICE)-)",
     "Unstructured-IO/unstructured": r"example-docs/",
@@ -46,13 +61,13 @@ NOT_ORDINARY = re.compile(
     re.IGNORECASE,
 )
 GROUP_SIZES = {
-    ".docx": {"numbered": 16, "plain": 14},
+    ".docx": {"numbered": 45, "plain": 20},
     ".doc": {"numbered": 4, "plain": 4},
-    ".xlsx": {"formatted": 30, "plain": 8},
-    ".xls": {"formatted": 12, "plain": 3},
+    ".xlsx": {"formatted": 40, "plain": 10},
+    ".xls": {"formatted": 15, "plain": 5},
     ".pptx": {"plain": 6},
     ".ppt": {"plain": 2},
-    ".pdf": {"plain": 85},
+    ".pdf": {"plain": 60},
 }
 Candidate = collections.namedtuple("Candidate", "digest repository commit path contents")
 
@@ -88,6 +103,8 @@ def pdf_group(path):
 def office_group(path, cache, office):
     """A file needs two labels, 30 words, three formatted numbers or ten others, and to be what its name says."""
     if not path.read_bytes().startswith(b"PK" if path.suffix.endswith("x") else b"\xd0\xcf\x11\xe0"):
+        return None
+    if path.suffix.endswith("x") and b"[Content_Types].xml" not in path.read_bytes():
         return None
     shown = cache.get("libreoffice", path, office.read) or []
     if path.suffix.startswith(".xls"):

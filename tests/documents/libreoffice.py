@@ -211,7 +211,8 @@ def number_cells(document):
     """The visible cells that show a number, or None if a workbook has too many to ask for one by one.
 
     Pivot tables, and the formulas that an .xls file keeps, are left out: LibreOffice computes them anew, so it
-    shows values that the file doesn't hold.
+    shows values that the file doesn't hold. So are formats that name another language, whose decimal mark
+    LibreOffice uses and Excel doesn't.
     """
     ranges = []
     pivots = []
@@ -233,8 +234,10 @@ def number_cells(document):
         key = cell.NumberFormat
         if key not in formats:
             entry = document.NumberFormats.getByKey(key)
-            formats[key] = (entry.Type, entry.FormatString)
-        kind, code = formats[key]
+            formats[key] = (entry.Type, entry.FormatString, entry.Locale.Language)
+        kind, code, language = formats[key]
+        if language not in ("", "en"):
+            continue
         shown = cell.String
         address = cell.CellAddress
         if shown.strip() and not kind & NOT_NUMBERS and not any(contains(pivot, address) for pivot in pivots):

@@ -10,6 +10,7 @@ import unicodedata
 import markup
 
 LABELLED_CHARACTERS = 12
+LABELS_PER_FILE = 200
 PHRASES_PER_FILE = 20
 PHRASE_WORDS = 5
 SHORTEST_PHRASE = 18
@@ -38,11 +39,14 @@ def labels(paragraphs, rows):
     """A label is found if it stands, exactly as printed, before the first 12 characters of its paragraph.
 
     Bullets and empty paragraphs don't count. White space or nothing must precede the label, so `2.1.` is not `1.`.
+    Only a file's first 200 count, so that one long list doesn't decide the score.
     """
     output = markup.unmarked(markup.joined(rows))
     seen = collections.Counter()
     missed = []
     for paragraph in paragraphs:
+        if seen.total() == LABELS_PER_FILE:
+            break
         label = markup.squeezed(paragraph["label"])
         opening = markup.squeezed(paragraph["text"])[:LABELLED_CHARACTERS]
         if not opening or not any(character.isalnum() for character in label):

@@ -378,6 +378,16 @@ fn pages_chooses_among_the_pages_of_a_tiff() {
 }
 
 #[test]
+fn a_ligature_that_says_what_it_stands_for_reads_as_that() {
+    let tree = Tree::new(&[]);
+    let line =
+        "BT /F1 11 Tf 72 700 Td (a ) Tj /Span <</ActualText (!=)>> BDC (HG) Tj EMC ( b) Tj ET";
+    tree.write("f", pdf_of_streams(&[line.into()], ""));
+    let body = tree.serve().call("read_file", json!({ "path": "f" })).body;
+    assert_eq!(body, "--- page 1 ---\na != b\n");
+}
+
+#[test]
 fn sideways_text_and_replacement_text_come_out_as_printed() {
     let tree = Tree::new(&[]);
     let sideways = "BT /F1 11 Tf 0 1 -1 0 300 72 Tm (Minimum wage, in millions) Tj ET";

@@ -77,6 +77,39 @@ fn labels_are_as_word_prints_them() {
 }
 
 #[test]
+fn a_label_is_spelled_in_english_only_where_the_document_is_english() {
+    let numbering = r#"<abstractNum abstractNumId="0"><lvl ilvl="0"><start val="1"/>
+        <numFmt val="ordinalText"/><lvlText val="%1."/></lvl></abstractNum>
+        <num numId="1"><abstractNumId val="0"/></num>"#;
+    let body = format!(r#"<p><pPr><numPr><numId val="1"/></numPr></pPr>{}</p>"#, run("", "x"));
+    for (language, text) in [("en-GB", "First. x\n"), ("es-ES", "1. x\n")] {
+        let defaults = format!(r#"<docDefaults><rPr><lang val="{language}"/></rPr></docDefaults>"#);
+        let parts = [
+            ("word/numbering.xml", "numbering", element("numbering", numbering)),
+            ("word/styles.xml", "styles", element("styles", &defaults)),
+        ];
+        assert_eq!(read(docx(&body, &parts)).body, text);
+    }
+}
+
+#[test]
+fn a_workbook_whose_parts_are_utf_16_reads_the_same() {
+    let row =
+        r#"<sheetData><row r="1"><c t="inlineStr"><is><t>Größe</t></is></c></row></sheetData>"#;
+    let usual = xlsx(&[row.into()], "");
+    let mut archive = zip::ZipArchive::new(std::io::Cursor::new(&usual)).unwrap();
+    let mut parts = Vec::new();
+    for index in 0..archive.len() {
+        let part = archive.by_index(index).unwrap();
+        let name = String::from_utf8_lossy(part.name_raw()).into_owned();
+        let xml = format!("\u{feff}{}", std::io::read_to_string(part).unwrap());
+        parts.push((name, Vec::from_iter(xml.encode_utf16().flat_map(u16::to_le_bytes))));
+    }
+    let files = Vec::from_iter(parts.iter().map(|(name, bytes)| (name.as_str(), &bytes[..])));
+    assert_eq!(read(crate::archives::zip(&files)).body, "--- sheet 1: S1 ---\n1\tGröße\n");
+}
+
+#[test]
 fn what_changes_the_meaning_of_words_is_marked() {
     let raised = r#"<vertAlign val="superscript"/>"#;
     let fraction = "<oMath><f><num><r><t>a+1</t></r></num><den><rad><e><r><t>b</t></r></e></rad></den></f></oMath>";

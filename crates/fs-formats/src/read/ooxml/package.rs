@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::io::{Cursor, Read};
 
+use encoding_rs_io::DecodeReaderBytes;
 use zip::ZipArchive;
 
 use super::Element;
@@ -76,8 +77,16 @@ impl<'a> Package<'a> {
         Ok(members)
     }
 
-    /// Lets `read` take a part as a stream.
-    pub(crate) fn stream<T>(
+    /// Lets `read` take a part's XML as a stream of UTF-8, though it may be stored as UTF-16.
+    pub(crate) fn stream_xml<T>(
+        &self,
+        name: &str,
+        read: impl FnOnce(&mut dyn Read) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.stream(name, |part| read(&mut DecodeReaderBytes::new(part)))
+    }
+
+    fn stream<T>(
         &self,
         name: &str,
         read: impl FnOnce(&mut dyn Read) -> Result<T, Error>,

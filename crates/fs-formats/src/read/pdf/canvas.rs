@@ -31,6 +31,9 @@ const FIGURE_SHARE: f64 = 0.25;
 /// A page with more glyphs is mostly text, whatever is drawn behind it.
 const MAX_FIGURE_GLYPHS: usize = 1500;
 
+/// The most characters that a font shapes as one.
+const MAX_CLUSTER: usize = 8;
+
 #[derive(Default)]
 pub(super) struct Canvas {
     pub(super) glyphs: Vec<Glyph>,
@@ -53,6 +56,8 @@ pub(super) struct Canvas {
     last_glyphs_clip: Option<Rect>,
     spans: Vec<Span>,
     last_aspect: Option<f64>,
+    /// The page's Type 3 fonts don't number their letters as ASCII does, so a code tells nothing.
+    has_arbitrary_codes: bool,
 }
 
 /// A marked stretch of the page that hasn't ended.
@@ -226,7 +231,8 @@ impl<'a> Device<'a> for Canvas {
             if let Some(aspect) = aspect.filter(|_| !is_vertical) {
                 glyph.width *= (aspect / aspect_of(drawn)) as f32;
             }
-            if matches!(**drawn, font::Glyph::Type3(_)) {
+            let is_type_3 = matches!(**drawn, font::Glyph::Type3(_));
+            if is_type_3 {
                 // Such a font has units of its own, so only its widths tell its size.
                 glyph.size = glyph.size.min(4.0 * glyph.width).max(glyph.width).max(0.1);
                 glyph.is_size_guessed = true;
@@ -239,8 +245,16 @@ impl<'a> Device<'a> for Canvas {
                 continue;
             }
             match drawn.as_unicode() {
-                Some(BfString::Char(character)) => self.add(Glyph { character, ..glyph }),
+                Some(BfString::Char(character)) => {
+                    self.has_arbitrary_codes |= is_type_3
+                        && character.is_ascii_alphabetic()
+                        && u32::from(character) != drawn.char_code();
+                    self.add(Glyph { character, ..glyph });
+                }
                 Some(BfString::String(letters)) => self.add_letters(&letters, glyph),
+                None if is_type_3 && self.has_arbitrary_codes => {
+                    self.add(Glyph { character: char::REPLACEMENT_CHARACTER, ..glyph });
+                }
                 None => self.add(Glyph { character: by_code(drawn), ..glyph }),
             }
         }
@@ -284,14 +298,19 @@ impl<'a> Device<'a> for Canvas {
         });
     }
 
-    /// What is printed comes first. A span's own text is used only where that can't be decoded.
+    /// What is printed comes first. A span's own text is used where that can't be decoded, and for a
+    /// cluster of letters, which is how browsers write ligatures and the scripts of India.
     fn end_marked_content(&mut self) {
         let Some(Span { actual_text: Some(text), first_glyph, undecoded_before }) =
             self.spans.pop()
         else {
             return;
         };
-        if self.undecoded > undecoded_before && first_glyph < self.glyphs.len() {
+        let drawn = self.glyphs.get(first_glyph..).unwrap_or_default();
+        let is_cluster = drawn.len() <= MAX_CLUSTER
+            && (1..=MAX_CLUSTER).contains(&text.trim().chars().count())
+            && drawn.iter().any(|glyph| glyph.character.is_alphabetic());
+        if is_cluster || self.undecoded > undecoded_before && !drawn.is_empty() {
             let width = self.glyphs[first_glyph..].iter().map(|glyph| glyph.width).sum();
             let first = self.glyphs[first_glyph];
             self.glyphs.truncate(first_glyph);

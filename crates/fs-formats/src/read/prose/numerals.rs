@@ -20,6 +20,7 @@ pub(crate) fn numeral(name: &str, number: u32) -> String {
         "decimalZero" => Some(format!("{number:02}")),
         "decimalZero3" => Some(format!("{number:03}")),
         "decimalZero4" => Some(format!("{number:04}")),
+        "decimalZero5" => Some(format!("{number:05}")),
         "hex" => Some(format!("{number:X}")),
         "numberInDash" => Some(format!("- {number} -")),
         "lowerRoman" => roman(number).map(|roman| roman.to_lowercase()),
@@ -187,7 +188,18 @@ fn cardinal(number: u32) -> Option<String> {
         0..20 => Some(ONES[number].to_owned()),
         20..100 if number.is_multiple_of(10) => Some(TENS[number / 10 - 2].to_owned()),
         20..100 => Some(format!("{}-{}", TENS[number / 10 - 2], ONES[number % 10])),
+        100..1000 => counted_in("hundred", 100, number as u32),
+        1000..1_000_000 => counted_in("thousand", 1000, number as u32),
         _ => None,
+    }
+}
+
+/// Such as "two hundred five".
+fn counted_in(name: &str, unit: u32, number: u32) -> Option<String> {
+    let whole = format!("{} {name}", cardinal(number / unit)?);
+    match number % unit {
+        0 => Some(whole),
+        rest => Some(format!("{whole} {}", cardinal(rest)?)),
     }
 }
 
@@ -221,6 +233,8 @@ mod tests {
             ("lowerLetter", 28, "bb"),
             ("ordinal", 112, "112th"),
             ("ordinalText", 25, "Twenty-fifth"),
+            ("ordinalText", 100, "One hundredth"),
+            ("cardinalText", 2321, "Two thousand three hundred twenty-one"),
             ("chineseCountingThousand", 12, "十二"),
             ("chineseCountingThousand", 1010, "一千零一十"),
             ("japaneseCounting", 110, "百十"),

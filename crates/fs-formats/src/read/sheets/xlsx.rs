@@ -57,8 +57,8 @@ pub(crate) fn read(bytes: &[u8], wanted: &Wanted) -> Result<Extract, Error> {
         extract.parts.push(part);
     }
     for index in (0..sheets.len()).filter(|index| !is_counted[*index]) {
-        let rows =
-            part_name(sheets[index]).and_then(|name| package.stream(name, cells::count_rows).ok());
+        let rows = part_name(sheets[index])
+            .and_then(|name| package.stream_xml(name, cells::count_rows).ok());
         extract.contents[index].rows = rows.unwrap_or(0);
     }
     extract.damage = package.damage();
@@ -68,7 +68,7 @@ pub(crate) fn read(bytes: &[u8], wanted: &Wanted) -> Result<Extract, Error> {
 fn shared(package: &Package<'_>, workbook: Node<'_, '_>, links: &Links) -> Result<Shared, Error> {
     let mut shared = Shared::default();
     if let Some(name) = links.first("sharedStrings").filter(|name| package.has(name)) {
-        shared.strings = package.stream(name, SharedStrings::read)?;
+        shared.strings = package.stream_xml(name, SharedStrings::read)?;
     }
     if let Some(name) = links.first("styles") {
         shared.styles = package.with_part(name, |root, _| cell_styles(root)).unwrap_or_default();
@@ -107,7 +107,7 @@ fn read_sheet(
 ) -> Result<u32, Error> {
     let links = package.links_of(name);
     let Cells { grid, is_cut, objects } =
-        package.stream(name, |xml| cells::read(xml, shared, &links, enough_bytes))?;
+        package.stream_xml(name, |xml| cells::read(xml, shared, &links, enough_bytes))?;
     part.body = grid.text;
     part.is_cut = is_cut;
     part.unread.objects = objects;

@@ -45,6 +45,15 @@ impl Lists {
         Self { by_id }
     }
 
+    /// For a document that isn't in English, where "First" would be a word that it doesn't print.
+    pub(super) fn count_in_digits(&mut self) {
+        for level in self.by_id.values_mut().flat_map(|instance| &mut instance.levels) {
+            if matches!(level.numerals.as_str(), "ordinal" | "ordinalText" | "cardinalText") {
+                level.numerals = "decimal".to_owned();
+            }
+        }
+    }
+
     pub(super) fn get(&self, id: u32) -> Option<&Instance> {
         self.by_id.get(&id)
     }
@@ -90,6 +99,7 @@ fn level_of(level: Node<'_, '_>) -> Level {
     let numerals = match example.and_then(|example| example.split(',').next()) {
         Some("001") => "decimalZero3",
         Some("0001") => "decimalZero4",
+        Some("00001") => "decimalZero5",
         Some("α") => "greekLower",
         Some("Α") => "greekUpper",
         Some("а") => "russianLower",

@@ -45,10 +45,15 @@ fn read_nested(bytes: &[u8], nesting: u8) -> Result<Extract, Error> {
     let lists = links
         .first("numbering")
         .and_then(|name| package.with_part(name, |root, _| Lists::of(root)));
+    let styles = styles.unwrap_or_default();
+    let mut lists = lists.unwrap_or_default();
+    if styles.language.as_ref().is_some_and(|language| !language.starts_with("en")) {
+        lists.count_in_digits();
+    }
     let mut reader = Reader {
         package: &package,
-        styles: styles.unwrap_or_default(),
-        lists: lists.unwrap_or_default(),
+        styles,
+        lists,
         counters: Counters::default(),
         notes: Default::default(),
         comments: HashMap::new(),

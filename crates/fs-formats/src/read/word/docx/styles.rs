@@ -13,6 +13,8 @@ const MAX_BASES: usize = 20;
 #[derive(Default)]
 pub(super) struct Styles {
     by_id: HashMap<String, Properties>,
+    /// The language of ordinary text, such as `fr-FR`.
+    pub(super) language: Option<String>,
 }
 
 /// What a style, a paragraph or a run says. What it leaves open comes from the style below.
@@ -42,7 +44,12 @@ impl Styles {
                 chain.map(Properties::of_style).fold(Properties::default(), Properties::over);
             by_id.insert((*id).to_owned(), properties);
         }
-        Self { by_id }
+        let normal = root
+            .named("style")
+            .find(|style| style.is_on("default") && style.attribute("type") == Some("paragraph"));
+        let mut sources = normal.into_iter().chain(root.child("docDefaults"));
+        let language = sources.find_map(|source| source.find("lang")?.attribute("val"));
+        Self { by_id, language: language.map(str::to_owned) }
     }
 
     pub(super) fn get(&self, id: Option<&str>) -> Properties {
