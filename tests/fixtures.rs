@@ -15,12 +15,16 @@ pub fn pdf(pages: &[impl AsRef<str>]) -> Vec<u8> {
 
 /// A PDF with one page for each content stream. `keys` go into each stream's dictionary.
 pub fn pdf_of_streams(streams: &[Vec<u8>], keys: &str) -> Vec<u8> {
+    pdf_with_font(streams, keys, "/Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding")
+}
+
+/// Like [`pdf_of_streams`], with these keys in its one font. The streams are objects 5, 7, 9 and so on.
+pub fn pdf_with_font(streams: &[Vec<u8>], keys: &str, font: &str) -> Vec<u8> {
     let kids: String = (0..streams.len()).map(|page| format!("{} 0 R ", 4 + 2 * page)).collect();
     let mut objects = vec![
         b"<< /Type /Catalog /Pages 2 0 R >>".to_vec(),
         format!("<< /Type /Pages /Kids [{kids}] /Count {} >>", streams.len()).into(),
-        b"<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>"
-            .to_vec(),
+        format!("<< /Type /Font {font} >>").into(),
     ];
     for stream in streams {
         let page = "/Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Resources << /Font << /F1 3 0 R >> >>";

@@ -26,14 +26,21 @@ SOURCES = {
     "apache/poi": r"test-data/(document|spreadsheet|slideshow|integration)/",
     "apache/tika": r".*/tika-parser-(microsoft|pdf)-module/src/test/resources/test-documents/",
     "ArtifexSoftware/pdf2docx": r"test/samples/",
+    "bokuweb/docx-rs": r"fixtures/",
     "camelot-dev/camelot": r"tests/files/[^/]+$",
+    "CeON/CERMINE": r".*/resources/",
     "ClosedXML/ClosedXML": r"ClosedXML.Tests/Resource/TryToLoad/",
+    "dilshod/xlsx2csv": r"test/",
     "docling-project/docling": r"tests/data/(docx?|xlsx?|pptx?|pdf)/sources/",
     "dotnet/Open-XML-SDK": r".*/TestDataStorage/(v2FxTestFiles|O14ISOStrict)/",
     "ExcelDataReader/ExcelDataReader": r"src/TestData/[^/]+$",
+    "exceljs/exceljs": r"spec/integration/data/",
+    "Hopding/pdf-lib": r"assets/pdfs/[^/]+$",
     "invoice-x/invoice2data": r"tests/",
     "jgm/pandoc": r"test/docx/[^/]+$",
     "jsvine/pdfplumber": r"(tests|examples)/pdfs/[^/]+$",
+    "kermitt2/grobid": r"grobid-core/src/test/resources/",
+    "MathNya/umya-spreadsheet": r"tests/test_files/",
     "microsoft/markitdown": r"packages/markitdown/tests/test_files/",
     "nacnudus/tidyxl": r"tests/testthat/|inst/extdata/",
     # Without the generated lists of 3,500 items.
@@ -46,6 +53,7 @@ SOURCES = {
     "py-pdf/pypdf": r"resources/[^/]+$",
     "py-pdf/sample-files": r"\d+-",
     "roo-rb/roo": r"test/files/",
+    "ropensci/tabulapdf": r"inst/examples/",
     "ShayHill/docx2python": r"tests/resources/",
     "smalot/pdfparser": r"samples/(?!bugs/)",
     "tabulapdf/tabula-java": r"src/test/resources/",
@@ -54,6 +62,7 @@ SOURCES = {
     # Without those that are named for the bug tracker where they crashed another program.
     "UglyToad/PdfPig": r".*Tests/Integration/Documents/(?!(GHOSTSCRIPT|MOZILLA|TIKA|REDHAT|PDFBOX|LIBRE_OFFICE)-)",
     "Unstructured-IO/unstructured": r"example-docs/",
+    "xceedsoftware/DocX": r".*/Resources/",
 }
 NOT_ORDINARY = re.compile(
     "fuzz|crash|cve|bomb|corrupt|bad|broken|invalid|malformed|truncated|unreadable|exception|error|npe|loop|recurs|deep"

@@ -388,6 +388,22 @@ fn a_ligature_that_says_what_it_stands_for_reads_as_that() {
 }
 
 #[test]
+fn a_glyph_that_its_fonts_map_leaves_out_is_not_taken_for_the_letter_of_its_code() {
+    let font = "/Subtype /Type3 /FontMatrix [.001 0 0 .001 0 0] /FontBBox [0 0 500 700] \
+        /FirstChar 71 /LastChar 72 /Widths [500 500] /Encoding << /Differences [71 /g1 /g2] >> \
+        /CharProcs << /g1 9 0 R /g2 9 0 R >> /ToUnicode 7 0 R";
+    let streams = [
+        "BT /F1 11 Tf 72 700 Td (GGGGGH) Tj ET",
+        "1 begincodespacerange <00> <FF> endcodespacerange 1 beginbfchar <47> <0061> endbfchar",
+        "500 0 d0 0 0 400 700 re f",
+    ];
+    let tree = Tree::new(&[]);
+    tree.write("f", end_to_end::pdf_with_font(&streams.map(Vec::from), "", font));
+    let body = tree.serve().call("read_file", json!({ "path": "f", "pages": "1" })).body;
+    assert!(body.ends_with("\naaaaa\u{fffd}\n"), "{body}");
+}
+
+#[test]
 fn sideways_text_and_replacement_text_come_out_as_printed() {
     let tree = Tree::new(&[]);
     let sideways = "BT /F1 11 Tf 0 1 -1 0 300 72 Tm (Minimum wage, in millions) Tj ET";

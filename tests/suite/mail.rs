@@ -39,15 +39,19 @@ fn a_message_is_its_decoded_headers_and_body_however_its_lines_end() {
 }
 
 #[test]
-fn a_body_in_html_is_read_where_the_plain_one_says_nothing() {
-    let body = "Content-Type: multipart/alternative; boundary=C\n\n--C\n\nYour program shows no HTML, so please use another\n--C\nContent-Type: text/html\n\n<p>The invoice is overdue by thirty days.<table><tr><td>a<td><td>9</table>\n--C--";
-    let tree = Tree::new(&[("a.eml", &message("x", body, &[]))]);
-    assert!(
-        tree.serve()
-            .read("a.eml")
-            .body
-            .ends_with("\n\nThe invoice is overdue by thirty days.\na\t\t9\n")
-    );
+fn a_body_is_read_once_unless_its_two_forms_say_different_things() {
+    let html = "<p>The invoice is overdue by thirty days.<table><tr><td>a<td><td>9</table>";
+    let shown = "The invoice is overdue by thirty days.\na\t\t9\n";
+    let both = format!("{shown}\n[plain-text version, which differs]\nAll is paid\n");
+    let same = "The invoice is overdue by thirty days. a 9\n";
+    for (plain, text) in [("", shown), ("All is paid", &both), (same.trim_end(), same)] {
+        let body = format!(
+            "Content-Type: multipart/alternative; boundary=C\n\n--C\n\n{plain}\n--C\nContent-Type: text/html\n\n{html}\n--C--"
+        );
+        let tree = Tree::new(&[("a.eml", &message("x", &body, &[]))]);
+        let read = tree.serve().read("a.eml").body;
+        assert_eq!(read.split_once("\n\n").unwrap().1, text);
+    }
 }
 
 #[test]

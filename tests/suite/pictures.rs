@@ -1,7 +1,7 @@
 //! A PDF's pages as pictures, and the pictures in other documents.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use end_to_end::{pdf, pdf_of_streams};
+use end_to_end::{pdf, pdf_of_streams, pdf_with_font};
 use image::{GenericImageView, RgbImage};
 
 use crate::harness::*;
@@ -51,6 +51,22 @@ fn the_pages_asked_for_come_a_few_to_a_reply() {
     let all = replies(pdf_of_streams(&scans, ""), json!({ "view": "image", "pages": "1,3-6" }));
     assert_eq!(greys(&all), [vec![10, 30, 40], vec![50, 60]]);
     assert!(all[0].0.note.contains("page 1,3-4 of 7 as 3 pictures"), "{:?}", all[0].0);
+}
+
+#[test]
+fn chinese_without_its_font_is_drawn_with_the_systems_or_said_to_be_missing() {
+    let font = "/Subtype /Type0 /BaseFont /SimHei /Encoding /GBK-EUC-H /DescendantFonts [<< \
+        /Subtype /CIDFontType2 /CIDSystemInfo << /Registry (Adobe) /Ordering (GB1) /Supplement 2 >> >>]";
+    let page = b"BT /F1 90 Tf 72 600 Td <D6D0CEC4> Tj ET".to_vec();
+    let [(reply, pictures)] =
+        &replies(pdf_with_font(&[page], "", font), json!({ "view": "image" }))[..]
+    else {
+        panic!("one page takes one reply");
+    };
+    let is_drawn = pictures[0].pixels().any(|pixel| pixel[0] < 128);
+    assert_ne!(is_drawn, reply.note.contains("lacks its font"), "{reply:?}");
+    let is_installed = std::path::Path::new("/usr/share/fonts/truetype/wqy").exists();
+    assert!(is_drawn || !is_installed || cfg!(windows));
 }
 
 #[test]

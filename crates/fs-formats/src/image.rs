@@ -1,8 +1,10 @@
 //! Images, as a model can take them.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Wanted};
+use crate::{Error, Font, Wanted, Writing};
 
 /// An image that a model can take: PNG, JPEG, GIF or WebP, upright and not too large.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,25 +23,26 @@ pub struct Image {
     pub page: u32,
     /// How many pages the file has.
     pub pages: u32,
-    /// It is a PDF's page with text in a font that the file lacks, which couldn't be drawn.
-    pub lacks_text: bool,
+    /// Text of these kinds on a PDF's page couldn't be drawn, for want of a font.
+    pub undrawn: BTreeSet<Writing>,
 }
 
 /// The first `count` of the wanted pages of a PDF, or the first of an image. They are upright, and
-/// together within `max_bytes`.
+/// together within `max_bytes`. `fonts` stand in for those that a PDF lacks.
 pub fn pictures(
     bytes: Vec<u8>,
     wanted: &Wanted,
     count: usize,
     max_bytes: usize,
+    fonts: &[Font],
 ) -> Result<Vec<Image>, Error> {
     #[cfg(all(feature = "images", feature = "documents"))]
     if crate::Sample::of(&bytes).format().is_none_or(|format| format.has_drawn_pages())
         && memchr::memmem::find(&bytes, b"%PDF-").is_some()
     {
-        return crate::read::pdf::draw(bytes, wanted, count, max_bytes);
+        return crate::read::pdf::draw(bytes, wanted, count, max_bytes, fonts);
     }
-    _ = count;
+    _ = (count, fonts);
     #[cfg(feature = "images")]
     return Ok(vec![crate::read::image::fit(bytes, wanted, max_bytes)?]);
     #[cfg(not(feature = "images"))]

@@ -1,11 +1,12 @@
 //! Opening any file as whatever a model can make most of.
 
+use std::collections::BTreeSet;
 use std::io::{Cursor, Read, Seek};
 use std::sync::Arc;
 use std::time::Instant;
 
 use encoding_rs::UTF_8;
-use fs_formats::{Extract, Format, Kind, Member, Storage, Wanted};
+use fs_formats::{Extract, Font, Format, Kind, Member, Storage, Wanted};
 
 use crate::cache::Cache;
 use crate::decode::from_utf32;
@@ -75,11 +76,18 @@ impl Converter {
         count: usize,
         interrupt: &dyn Fn() -> bool,
     ) -> Result<Vec<Image>, Error> {
-        let job = Job::Pictures { wanted, count, max_bytes: self.limits.image_bytes };
-        match self.workers.run(&job, &mut file, interrupt)? {
-            Parsed::Pictures(images) => Ok(images),
-            _ => Err(wrong_answer()),
-        }
+        let max_bytes = self.limits.image_bytes;
+        let mut draw = |fonts| {
+            let job = Job::Pictures { wanted: wanted.clone(), count, max_bytes, fonts };
+            match self.workers.run(&job, &mut file, interrupt)? {
+                Parsed::Pictures(images) => Ok(images),
+                _ => Err(wrong_answer()),
+            }
+        };
+        let images = draw(Vec::new())?;
+        let undrawn = BTreeSet::from_iter(images.iter().flat_map(|image| &image.undrawn));
+        let fonts = Vec::from_iter(undrawn.into_iter().copied().filter_map(Font::installed));
+        if fonts.is_empty() { Ok(images) } else { draw(fonts) }
     }
 
     /// The attachments and pictures in `file`, which is a document of `format`.

@@ -1,6 +1,6 @@
 //! What a parser is asked, and what it answers.
 
-use fs_formats::{Extract, FORMATS, Format, Image, Kind, Member, Wanted};
+use fs_formats::{Extract, FORMATS, Font, Format, Image, Kind, Member, Wanted};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, ErrorKind};
@@ -10,7 +10,7 @@ use crate::{Error, ErrorKind};
 pub(crate) enum Job {
     Document { format: String, wanted: Wanted },
     Members { format: String },
-    Pictures { wanted: Wanted, count: usize, max_bytes: usize },
+    Pictures { wanted: Wanted, count: usize, max_bytes: usize, fonts: Vec<Font> },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -35,8 +35,8 @@ impl Job {
                 named(format)?.read(bytes, wanted).map(Parsed::Document)
             }
             Self::Members { format } => named(format)?.members(bytes).map(Parsed::Members),
-            Self::Pictures { wanted, count, max_bytes } => {
-                fs_formats::pictures(bytes, wanted, *count, *max_bytes).map(Parsed::Pictures)
+            Self::Pictures { wanted, count, max_bytes, fonts } => {
+                fs_formats::pictures(bytes, wanted, *count, *max_bytes, fonts).map(Parsed::Pictures)
             }
         });
         parsed.unwrap_or_else(|_| Err(Error::damaged("it made the parser fail")))

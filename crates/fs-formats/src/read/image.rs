@@ -47,7 +47,7 @@ pub(crate) fn fit(mut bytes: Vec<u8>, wanted: &Wanted, max_bytes: usize) -> Resu
         original_size,
         page,
         pages,
-        lacks_text: false,
+        undrawn: Default::default(),
     };
     let is_accepted = matches!(
         format,

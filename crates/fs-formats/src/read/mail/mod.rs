@@ -111,7 +111,7 @@ impl Letter {
         };
         let mut body = text(&message.text_body);
         if message.html_body != message.text_body {
-            body = fuller(body, text(&message.html_body));
+            body = all_that_is_said(body, text(&message.html_body));
         }
         let is_encrypted = |part: &MessagePart<'_>| {
             part.is_content_type("multipart", "encrypted")
@@ -141,18 +141,26 @@ impl Letter {
     }
 }
 
-/// The plain form of a body, unless it lacks much of what a mail program would show.
-fn fuller(plain: String, rich: String) -> String {
+/// The plain form of a body, unless it lacks much of what a mail program would show. If each form
+/// says much that the other doesn't, both.
+fn all_that_is_said(plain: String, rich: String) -> String {
     let words = |text: &str| {
         // Our own marks for links and pictures are not what the sender wrote.
         let written =
             text.split_whitespace().filter(|word| !word.contains("://") && *word != "[picture:");
         let words =
             written.flat_map(|word| word.split(|character: char| !character.is_alphanumeric()));
-        HashSet::<String>::from_iter(words.map(str::to_lowercase))
+        HashSet::<String>::from_iter(words.filter(|word| !word.is_empty()).map(str::to_lowercase))
     };
-    let shown = words(&rich);
-    if 5 * shown.difference(&words(&plain)).count() > shown.len() { rich } else { plain }
+    let (in_plain, in_rich) = (words(&plain), words(&rich));
+    let adds_much = |words: &HashSet<_>, other| 5 * words.difference(other).count() > words.len();
+    if !adds_much(&in_rich, &in_plain) {
+        plain
+    } else if !adds_much(&in_plain, &in_rich) {
+        rich
+    } else {
+        format!("{}\n\n[plain-text version, which differs]\n{plain}", rich.trim_end())
+    }
 }
 
 fn headers_of(message: &Message<'_>) -> Vec<(&'static str, String)> {

@@ -5,7 +5,7 @@ use std::io::{Cursor, Read};
 use cfb::CompoundFile;
 use encoding_rs::Encoding;
 
-use super::{Letter, fuller, person};
+use super::{Letter, all_that_is_said, person};
 use crate::archive::told_apart;
 use crate::read::binary::Fields;
 use crate::read::legacy::encoding_of;
@@ -89,7 +89,10 @@ impl<'a> Store<'a> {
             ("Subject", self.text(message, SUBJECT).unwrap_or_default()),
         ];
         let plain = self.text(message, PLAIN_BODY).unwrap_or_default();
-        Letter { headers, body: fuller(plain, self.rich_body(message).unwrap_or_default()) }
+        Letter {
+            headers,
+            body: all_that_is_said(plain, self.rich_body(message).unwrap_or_default()),
+        }
     }
 
     fn rich_body(&mut self, message: &str) -> Option<String> {

@@ -1,19 +1,19 @@
 //! Pages as pictures.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::collections::BTreeSet;
+use std::sync::{Arc, mpsc};
 
 use hayro::vello_cpu::color::palette::css::WHITE;
 use hayro::{PixmapSettings, RenderCache, RenderSettings};
 use hayro_interpret::InterpreterSettings;
-use hayro_interpret::font::FontQuery;
+use hayro_interpret::font::{FontData, FontQuery};
 use hayro_interpret::hayro_cmap::CidFamily;
 use hayro_interpret::hayro_syntax::page::Page;
 use image::metadata::Orientation;
 use image::{DynamicImage, GenericImageView, ImageFormat, RgbaImage};
 
 use crate::read::image::{Encoded, encode_within};
-use crate::{Error, Extract, Image, Unit, Wanted};
+use crate::{Error, Extract, Font, Image, Unit, Wanted, Writing};
 
 /// In pixels. Claude scales a longer side down to this, and small print can be read at it.
 const LONG_SIDE: f32 = 1568.0;
@@ -26,6 +26,7 @@ pub(crate) fn draw(
     wanted: &Wanted,
     count: usize,
     max_bytes: usize,
+    fonts: &[Font],
 ) -> Result<Vec<Image>, Error> {
     let pdf = super::open(bytes)?;
     let pages = pdf.pages();
@@ -33,13 +34,15 @@ pub(crate) fn draw(
     let mut numbers = wanted.numbers_in(&Extract::empty(Unit::Page, total))?;
     numbers.truncate(count);
     let max_bytes = max_bytes / numbers.len().max(1);
+    let shared = |font: &Font| (font.writing, Arc::new(font.file.clone()) as FontData, font.index);
+    let fonts = Vec::from_iter(fonts.iter().map(shared));
     let picture = |number: u32| {
-        let (drawn, lacks_text) = draw_page(&pages[number as usize - 1])?;
+        let (drawn, undrawn) = draw_page(&pages[number as usize - 1], fonts.clone())?;
         let Encoded { bytes, format, size } =
             encode_within(&drawn, Orientation::NoTransforms, ImageFormat::Png, max_bytes)?;
         let media_type = format.to_mime_type().into();
         let original_size = drawn.dimensions();
-        Ok(Image { bytes, media_type, size, original_size, page: number, pages: total, lacks_text })
+        Ok(Image { bytes, media_type, size, original_size, page: number, pages: total, undrawn })
     };
     std::thread::scope(|scope| {
         let threads =
@@ -51,18 +54,25 @@ pub(crate) fn draw(
     })
 }
 
-/// The picture, and whether it lacks some text.
-fn draw_page(page: &Page<'_>) -> Result<(DynamicImage, bool), Error> {
+/// The picture, and the kinds of text that it lacks.
+fn draw_page(
+    page: &Page<'_>,
+    fonts: Vec<(Writing, FontData, u32)>,
+) -> Result<(DynamicImage, BTreeSet<Writing>), Error> {
     let (width, height) = page.render_dimensions();
     let scale = (LONG_SIDE / width.max(height)).min(MAX_SCALE);
     let pixels = PixmapSettings { x_scale: scale, y_scale: scale, bg_color: WHITE };
 
-    let lacks_text = Arc::new(AtomicBool::new(false));
+    let (missed, undrawn) = mpsc::channel();
     let mut settings = InterpreterSettings::default();
     let usual = settings.font_resolver.clone();
-    let missed = lacks_text.clone();
     settings.font_resolver = Arc::new(move |query| {
-        missed.fetch_or(is_for_other_script(query), Relaxed);
+        if let Some(writing) = writing_of(query) {
+            match fonts.iter().find(|(covered, ..)| *covered == writing) {
+                Some((_, file, index)) => return Some((file.clone(), *index)),
+                None => _ = missed.send(writing),
+            }
+        }
         usual(query)
     });
 
@@ -79,13 +89,18 @@ fn draw_page(page: &Page<'_>) -> Result<(DynamicImage, bool), Error> {
     let is_grey = drawn.pixels().all(|pixel| pixel[0] == pixel[1] && pixel[1] == pixel[2]);
     let drawn = DynamicImage::from(drawn);
     let drawn = if is_grey { drawn.into_luma8().into() } else { drawn.into_rgb8().into() };
-    Ok((drawn, lacks_text.load(Relaxed)))
+    Ok((drawn, undrawn.try_iter().collect()))
 }
 
-/// The fonts that stand in for missing ones have no Chinese, Japanese or Korean.
-fn is_for_other_script(query: &FontQuery) -> bool {
-    let FontQuery::Fallback(font) = query else { return false };
-    font.character_collection
-        .as_ref()
-        .is_some_and(|characters| characters.family != CidFamily::AdobeIdentity)
+/// What a missing font is for, if the built-in ones can't stand in for it.
+fn writing_of(query: &FontQuery) -> Option<Writing> {
+    let FontQuery::Fallback(font) = query else { return None };
+    match font.character_collection.as_ref()?.family {
+        CidFamily::AdobeIdentity => None,
+        CidFamily::AdobeGB1 => Some(Writing::SimplifiedChinese),
+        CidFamily::AdobeCNS1 => Some(Writing::TraditionalChinese),
+        CidFamily::AdobeJapan1 => Some(Writing::Japanese),
+        CidFamily::AdobeKorea1 => Some(Writing::Korean),
+        CidFamily::Custom { .. } => Some(Writing::Unknown),
+    }
 }

@@ -169,7 +169,8 @@ pub(super) fn pictures(images: &[&Image]) -> Vec<String> {
     let pages = spans(images.iter().map(|image| image.page));
     let mut notes =
         vec![format!("page {pages} of {} as {}", first.pages, counted(images.len(), "picture"))];
-    let lacking = spans(images.iter().filter(|image| image.lacks_text).map(|image| image.page));
+    let lacking =
+        spans(images.iter().filter(|image| !image.undrawn.is_empty()).map(|image| image.page));
     if !lacking.is_empty() {
         notes.push(format!("page {lacking}: some text isn't drawn, since the file lacks its font; set view=text to read it"));
     }
