@@ -1,20 +1,23 @@
 """Draws a new held-out set into manifest.tsv by rule, asking only the reference readers.
 
-usage: choose.py CLONES CORPUS [KNOWN...]
+usage: choose.py CLONES CORPUS SUFFIXES [KNOWN...]
 
-A set is blind only once, so the files that were held out become tuning files. ICDAR 2013 has no more
+SUFFIXES, such as .doc,.docx, says which kinds to draw. A set is blind only once, so the files of those
+kinds that were held out become tuning files. ICDAR 2013 has no more
 to draw, and keeps its parts. Candidates are taken in the order of their SHA-256 until each group is
 full. One is passed over if the manifest or the KNOWN folders, which the readers were developed on,
 have its contents or its name, as with one text saved as .doc and .docx.
 """
 
 import collections
+import contextlib
 import csv
 import hashlib
 import re
 import subprocess
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 from cache import Cache
@@ -22,10 +25,12 @@ from lay_out import MANIFEST, git
 from libreoffice import LibreOffice
 
 SOURCES = {
+    "4teamwork/docxcompose": r"tests/docs/[^/]+$",
     "allenai/pdffigures2": r"src/test/resources/",
     "apache/poi": r"test-data/(document|spreadsheet|slideshow|integration)/",
     "apache/tika": r".*/tika-parser-(microsoft|pdf)-module/src/test/resources/test-documents/",
     "ArtifexSoftware/pdf2docx": r"test/samples/",
+    "aspose-words/Aspose.Words-for-Python-via-.NET": r"Examples/Data/[^/]+$",
     "bokuweb/docx-rs": r"fixtures/",
     "camelot-dev/camelot": r"tests/files/[^/]+$",
     "CeON/CERMINE": r".*/resources/",
@@ -35,6 +40,7 @@ SOURCES = {
     "dotnet/Open-XML-SDK": r".*/TestDataStorage/(v2FxTestFiles|O14ISOStrict)/",
     "ExcelDataReader/ExcelDataReader": r"src/TestData/[^/]+$",
     "exceljs/exceljs": r"spec/integration/data/",
+    "Harbour-Enterprises/SuperDoc": r"packages/super-editor/src/tests/data/|e2e-tests/test-data/",
     "Hopding/pdf-lib": r"assets/pdfs/[^/]+$",
     "invoice-x/invoice2data": r"tests/",
     "jgm/pandoc": r"test/docx/[^/]+$",
@@ -43,6 +49,7 @@ SOURCES = {
     "MathNya/umya-spreadsheet": r"tests/test_files/",
     "microsoft/markitdown": r"packages/markitdown/tests/test_files/",
     "nacnudus/tidyxl": r"tests/testthat/|inst/extdata/",
+    "nationalarchives/tna-judgments-parser": r"test/",
     # Without the generated lists of 3,500 items.
     "OfficeDev/Open-Xml-PowerTools": r"TestFiles/(?!LIR)[^/]+$",
     "opensagres/xdocreport": r".*converter\.xhtml/src/test/resources/",
@@ -54,6 +61,7 @@ SOURCES = {
     "py-pdf/sample-files": r"\d+-",
     "roo-rb/roo": r"test/files/",
     "ropensci/tabulapdf": r"inst/examples/",
+    "Sayi/poi-tl": r"poi-tl/src/test/resources/",
     "ShayHill/docx2python": r"tests/resources/",
     "smalot/pdfparser": r"samples/(?!bugs/)",
     "tabulapdf/tabula-java": r"src/test/resources/",
@@ -81,14 +89,14 @@ GROUP_SIZES = {
 Candidate = collections.namedtuple("Candidate", "digest repository commit path contents")
 
 
-def candidates(clones):
+def candidates(clones, suffixes):
     for repository, pattern in SOURCES.items():
         clone = clones / repository
         commit = git(clone, "rev-parse", "HEAD").decode().strip()
         for path in git(clone, "ls-tree", "-rz", "--name-only", commit).decode().split("\0"):
             if (
                 not re.match(pattern, path)
-                or Path(path).suffix not in GROUP_SIZES
+                or Path(path).suffix not in suffixes
                 or NOT_ORDINARY.search(Path(path).name)
             ):
                 continue
@@ -109,11 +117,20 @@ def pdf_group(path):
     return "plain" if len(text.split()) >= 50 else None
 
 
+def has_legal_numbering(path):
+    """Word prints such a label as 1.1, and Debian 12's LibreOffice as I.1, so it can't be the reference."""
+    with contextlib.suppress(KeyError, zipfile.BadZipFile), zipfile.ZipFile(path) as package:
+        return b"<w:isLgl" in package.read("word/numbering.xml")
+    return False
+
+
 def office_group(path, cache, office):
     """A file needs two labels, 30 words, three formatted numbers or ten others, and to be what its name says."""
     if not path.read_bytes().startswith(b"PK" if path.suffix.endswith("x") else b"\xd0\xcf\x11\xe0"):
         return None
     if path.suffix.endswith("x") and b"[Content_Types].xml" not in path.read_bytes():
+        return None
+    if path.suffix == ".docx" and has_legal_numbering(path):
         return None
     shown = cache.get("libreoffice", path, office.read) or []
     if path.suffix.startswith(".xls"):
@@ -141,19 +158,21 @@ def choose(pool, seen, cache):
 
 
 def main():
-    clones, corpus, *known_folders = map(Path, sys.argv[1:])
+    clones, corpus, *known_folders = map(Path, sys.argv[1:3] + sys.argv[4:])
+    suffixes = sys.argv[3].split(",")
     rows = []
     seen = set()
     with MANIFEST.open(encoding="utf-8") as manifest:
         for row in csv.DictReader(manifest, delimiter="\t"):
-            part = row["part"] if "icdar2013" in row["path"] else "tuning"
+            is_drawn_anew = Path(row["path"]).suffix in suffixes and "icdar2013" not in row["path"]
+            part = "tuning" if is_drawn_anew else row["part"]
             rows.append((row["repository"], row["commit"], row["path"], part))
             contents = git(clones / row["repository"], "show", f"{row['commit']}:{row['path']}")
             seen |= {Path(row["path"]).stem, hashlib.sha256(contents).hexdigest()}
     for folder in known_folders:
         seen |= {hashlib.sha256(path.read_bytes()).hexdigest() for path in folder.rglob("*") if path.is_file()}
 
-    pool = sorted(candidates(clones))
+    pool = sorted(candidates(clones, suffixes))
     seen |= {Path(candidate.path).stem for candidate in pool if candidate.digest in seen}
     for candidate in choose(pool, seen, Cache(corpus / "cache")):
         rows.append((candidate.repository, candidate.commit, candidate.path, "held-out"))

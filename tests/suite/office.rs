@@ -93,6 +93,47 @@ fn a_label_is_spelled_in_english_only_where_the_document_is_english() {
 }
 
 #[test]
+fn a_field_that_never_ends_hides_no_text() {
+    let begin = r#"<r><fldChar fldCharType="begin"/></r><r><instrText>TITLE</instrText></r>"#;
+    let body = format!("<p>{begin}</p><p>{}</p>", run("", "The rest"));
+    assert_eq!(read(docx(&body, &[])).body, "The rest\n");
+}
+
+#[test]
+fn restarting_a_sub_clause_does_not_restart_the_clauses_around_it() {
+    let level = |depth| {
+        let pattern = format!("%{}.", depth + 1);
+        format!(r#"<lvl ilvl="{depth}"><start val="1"/><lvlText val="{pattern}"/></lvl>"#)
+    };
+    let restart =
+        |depth| format!(r#"<lvlOverride ilvl="{depth}"><startOverride val="7"/></lvlOverride>"#);
+    let numbering = format!(
+        r#"<abstractNum abstractNumId="0">{}</abstractNum><num numId="1"><abstractNumId val="0"/></num>
+        <num numId="2"><abstractNumId val="0"/>{}</num>"#,
+        [0, 1].map(level).concat(),
+        [0, 1].map(restart).concat(),
+    );
+    let item = |(list, depth)| {
+        let properties = format!(r#"<numPr><ilvl val="{depth}"/><numId val="{list}"/></numPr>"#);
+        format!("<p><pPr>{properties}</pPr>{}</p>", run("", "x"))
+    };
+    let body = [(1, 0), (2, 1), (1, 0)].map(item).concat();
+    let parts = [("word/numbering.xml", "numbering", element("numbering", &numbering))];
+    assert_eq!(read(docx(&body, &parts)).body, "1. x\n  7. x\n2. x\n");
+}
+
+#[test]
+fn a_section_break_takes_no_number() {
+    let numbering = r#"<abstractNum abstractNumId="0"><lvl ilvl="0"><start val="1"/>
+        <lvlText val="%1."/></lvl></abstractNum><num numId="1"><abstractNumId val="0"/></num>"#;
+    let list = r#"<numPr><numId val="1"/></numPr>"#;
+    let item = format!("<p><pPr>{list}</pPr>{}</p>", run("", "x"));
+    let body = format!("{item}<p><pPr>{list}<sectPr/></pPr></p>{item}");
+    let parts = [("word/numbering.xml", "numbering", element("numbering", numbering))];
+    assert_eq!(read(docx(&body, &parts)).body, "1. x\n2. x\n");
+}
+
+#[test]
 fn a_workbook_whose_parts_are_utf_16_reads_the_same() {
     let row =
         r#"<sheetData><row r="1"><c t="inlineStr"><is><t>Größe</t></is></c></row></sheetData>"#;

@@ -4,7 +4,7 @@ use std::io::{Cursor, Write};
 
 use crate::harness::*;
 
-fn read(streams: &[(&str, Vec<u8>)]) -> Reply {
+fn stored(streams: &[(&str, Vec<u8>)]) -> Tree {
     let mut container =
         cfb::CompoundFile::create_with_version(cfb::Version::V3, Cursor::new(Vec::new())).unwrap();
     for (name, bytes) in streams {
@@ -12,7 +12,11 @@ fn read(streams: &[(&str, Vec<u8>)]) -> Reply {
     }
     let tree = Tree::new(&[]);
     tree.write("f", container.into_inner().into_inner());
-    tree.serve().call("read_file", json!({ "path": "f" }))
+    tree
+}
+
+fn read(streams: &[(&str, Vec<u8>)]) -> Reply {
+    stored(streams).serve().call("read_file", json!({ "path": "f" }))
 }
 
 fn words(values: &[u16]) -> Vec<u8> {
@@ -114,4 +118,12 @@ fn a_powerpoint_deck_gives_its_comments() {
     let body = read(&[("PowerPoint Document", record(CONTAINER, 1006, slide.concat()))]).body;
     assert!(body.starts_with("--- slide 1 ---\n") && body.contains("Sales\n"), "{body}");
     assert!(body.ends_with("[comment by Reviewer, on one of the slides] Why?\n"), "{body}");
+}
+
+#[test]
+fn a_powerpoint_95_deck_is_refused_rather_than_called_empty() {
+    let streams = ["PersistentStorage Directory", "PowerPoint Document"];
+    let tree = stored(&streams.map(|name| (name, vec![0; 64])));
+    let error = tree.serve().fails("unsupported", "read_file", json!({ "path": "f" }));
+    assert!(error.contains("PowerPoint 95"), "{error}");
 }

@@ -21,6 +21,8 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Extract, Error> {
         super::word::read_doc(bytes, &mut container)
     } else if has("Workbook") || has("Book") {
         super::sheets::read_xls(bytes, &mut container)
+    } else if has("PersistentStorage Directory") {
+        Err(Error::new(ErrorKind::NotBuiltIn, "is from PowerPoint 95; save it in a later format"))
     } else if has("PowerPoint Document") {
         super::ppt::read(bytes, &mut container)
     } else if has(MESSAGE) {

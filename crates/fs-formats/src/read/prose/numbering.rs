@@ -15,7 +15,7 @@ pub(crate) struct Level {
     /// The label, with `%1` for the outermost level's number, and so on.
     pub(crate) pattern: String,
     pub(crate) start: u32,
-    /// The count goes back to `start` when this use of the list first reaches this level.
+    /// The count goes back to `start` at this use of the list's first item of this level.
     pub(crate) starts_afresh: bool,
     /// Only so many of the outer levels restart it. By default, all do.
     pub(crate) restarted_by: Option<usize>,
@@ -49,7 +49,7 @@ impl Counters {
                 }
                 continue;
             }
-            if other.starts_afresh && self.begun.insert((instance, index)) {
+            if index == depth && other.starts_afresh && self.begun.insert((instance, index)) {
                 counts[index] = None;
             }
             // An outer level that was skipped counts as having had its first item.

@@ -86,7 +86,9 @@ impl<'a, 'p> Body<'a, 'p> {
         let mark = own.and_then(|own| own.child("rPr"));
         let is_deleted =
             mark.is_some_and(|mark| mark.child("del").or(mark.child("moveFrom")).is_some());
-        if let Some(id) = properties.list.filter(|_| !is_deleted)
+        let is_only_a_break =
+            own.is_some_and(|own| own.child("sectPr").is_some()) && node.find("r").is_none();
+        if let Some(id) = properties.list.filter(|_| !is_deleted && !is_only_a_break)
             && let Some(list) = self.reader.lists.get(id)
         {
             let tied = style.and_then(|style| list.depth_of_style(style));
@@ -141,8 +143,11 @@ impl<'a, 'p> Body<'a, 'p> {
             let text = node.text().unwrap_or_default();
             if node.name() == "fldChar" {
                 self.field_boundary(node, style, &mut paragraph.inline);
-            } else if let Some(instruction) = self.fields.instruction() {
-                *instruction += if node.name() == "instrText" { text } else { "" };
+            } else if node.name() == "instrText" {
+                // Other text is shown even here, so a field that never ends hides nothing.
+                if let Some(instruction) = self.fields.instruction() {
+                    *instruction += text;
+                }
             } else if let ("t" | "delText", Some(font)) = (node.name(), properties.font()) {
                 let shown: String = text.chars().map(|character| font.shows(character)).collect();
                 paragraph.inline.push(style, &shown);
