@@ -3,12 +3,14 @@
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 
 use crate::name::{escape, join, unescape};
 use crate::policy::Policy;
 use crate::spelling::{names_of, strip_names};
+use crate::tree::Tree;
 use crate::{Error, ErrorKind, FileId, ResolvedPath, Result, Unpacker, expand_home, sys};
 
 /// Where a folder is. It is fixed at start-up, because overlaps and rules were checked against it.
@@ -73,10 +75,13 @@ impl Location {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Root {
     pub(crate) policy: Policy,
+    /// No other policy has it.
+    pub(crate) policy_id: u64,
     pub(crate) unpacker: Option<Arc<dyn Unpacker>>,
+    pub(crate) tree: Option<Arc<Tree>>,
     shared: Arc<Shared>,
 }
 
@@ -90,15 +95,25 @@ struct Shared {
 impl Root {
     pub(crate) fn new(policy: Policy, location: Location) -> Self {
         let shared = Arc::new(Shared { location, handle: Mutex::new(None) });
-        Self { policy, unpacker: None, shared }
+        Self { policy, policy_id: new_policy_id(), unpacker: None, tree: None, shared }
     }
 
     pub(crate) fn with_policy(&self, policy: Policy) -> Self {
-        Self { policy, unpacker: self.unpacker.clone(), shared: self.shared.clone() }
+        Self {
+            policy,
+            policy_id: new_policy_id(),
+            unpacker: self.unpacker.clone(),
+            tree: self.tree.clone(),
+            shared: self.shared.clone(),
+        }
     }
 
     pub(crate) fn with_unpacker(&self, unpacker: Arc<dyn Unpacker>) -> Self {
-        Self { unpacker: Some(unpacker), ..self.with_policy(self.policy.clone()) }
+        Self { unpacker: Some(unpacker), ..self.clone() }
+    }
+
+    pub(crate) fn with_tree(&self, tree: Tree) -> Self {
+        Self { tree: Some(Arc::new(tree)), ..self.clone() }
     }
 
     pub(crate) fn location(&self) -> &Location {
@@ -168,4 +183,9 @@ impl Root {
         let id = handle.own_metadata()?.id;
         Ok((Arc::new(handle), id))
     }
+}
+
+fn new_policy_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Relaxed)
 }

@@ -29,21 +29,40 @@ impl Inspection {
             Kind::Special => false,
         }
     }
+
+    /// Inspecting a placeholder would download it, so its contents are inspected when it is opened.
+    pub(crate) fn lets_be_listed(self, parent: &sys::Dir, name: &str, kind: Kind) -> bool {
+        let can_wait = self.harmless != Harmless::Never && parent.is_placeholder(name);
+        can_wait || self.passes(parent, name, kind)
+    }
+}
+
+/// Whether an entry may be seen, as far as its path tells.
+pub(crate) enum Sight {
+    Shown,
+    Withheld,
+    ByContents(Inspection),
 }
 
 impl Policy {
     /// Whether a listing of `parent` shows its entry at `path`.
     pub(crate) fn shows(&self, parent: &sys::Dir, path: &str, kind: Kind) -> bool {
+        match self.sight(path, kind) {
+            Sight::Shown => true,
+            Sight::Withheld => false,
+            Sight::ByContents(inspection) => {
+                inspection.lets_be_listed(parent, crate::name::split_last(path).1, kind)
+            }
+        }
+    }
+
+    pub(crate) fn sight(&self, path: &str, kind: Kind) -> Sight {
         if kind == Kind::Directory {
-            return self.may_list(path);
+            return if self.may_list(path) { Sight::Shown } else { Sight::Withheld };
         }
         if !self.rights(path).see {
-            return false;
+            return Sight::Withheld;
         }
-        let Some(inspection) = self.inspection(path) else { return true };
-        let name = crate::name::split_last(path).1;
-        // Inspecting a placeholder would download it. Its contents are inspected when it is opened.
-        let can_wait = inspection.harmless != Harmless::Never && parent.is_placeholder(name);
-        can_wait || inspection.passes(parent, name, kind)
+        self.inspection(path).map_or(Sight::Shown, Sight::ByContents)
     }
 }

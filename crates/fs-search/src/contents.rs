@@ -7,8 +7,7 @@ use fs_sandbox::{Entry, ErrorKind, Event, File, Kind, Reach, ResolvedPath, Visit
 use fs_text::Buffer;
 
 use crate::file_search::{FileReport, FileSearch, Incomplete};
-use crate::index::{Listed, Verdict, Verdicts};
-use crate::select::{Named, Selector};
+use crate::index::{Verdict, Verdicts};
 use crate::{Hit, Pattern, Search, Summary, Tally};
 
 /// Scanning this much that the index doesn't know makes it worth bringing up to date.
@@ -98,64 +97,28 @@ impl Default for Scratch {
 }
 
 impl ContentSearch<'_> {
-    /// `stamp` is the file's as of now, if that is known; `open` is called unless the index suffices.
-    fn search(
-        &self,
-        entry: &impl Named,
-        stamp: Option<u64>,
-        open: impl FnOnce() -> Result<File, Incomplete>,
-        scratch: &mut Scratch,
-        is_over: &dyn Fn() -> bool,
-    ) -> Option<FileReport> {
-        if self.search.looks_inside(entry) && !self.search.filter.wants(entry) {
-            return Some(FileReport { unpacks: true, ..FileReport::default() });
+    /// Whether the globs leave the file out, but may take in what it holds.
+    fn is_only_unpacked(&self, entry: &Entry<'_>) -> bool {
+        !self.search.filter.wants(entry) && self.search.looks_inside(entry)
+    }
+
+    fn verdict(&self, entry: &Entry<'_>) -> Verdict {
+        let verdicts = self.verdicts.as_ref().filter(|_| entry.may_read());
+        verdicts
+            .and_then(|verdicts| Some(verdicts.on(entry.stamp().ok()?)))
+            .unwrap_or(Verdict::Unknown)
+    }
+
+    fn open(&self, entry: &Entry<'_>) -> Result<File, Incomplete> {
+        // Whoever names one file wants it fetched.
+        if entry.is_placeholder() && entry.path() != self.search.walk.path() {
+            return Err(Incomplete::Placeholder);
         }
-        let verdict = self.verdict(stamp);
-        if verdict == Verdict::NoMatch {
-            self.ruled_out.fetch_add(1, Relaxed);
-            return None;
-        }
-        self.scanned.fetch_add(1, Relaxed);
-        let file = match (entry.kind(), verdict) {
-            (Kind::File, Verdict::Binary) => Err(Incomplete::Binary),
-            (Kind::File, _) => open(),
-            _ => Err(Incomplete::Special),
-        };
-        match file {
-            Ok(file) => {
-                if verdict == Verdict::Unknown && !entry.is_member() {
-                    self.unindexed_bytes.fetch_add(OPENING_BYTES + file.metadata().size, Relaxed);
-                }
-                let path = &file.path().clone();
-                FileSearch { search: self.search, query: self.query, path, is_over }
-                    .run(file, &mut scratch.0)
-            }
-            Err(incomplete) => {
-                Some(FileReport { incomplete: Some(incomplete), ..FileReport::default() })
-            }
-        }
-    }
-
-    fn verdict(&self, stamp: Option<u64>) -> Verdict {
-        self.verdicts
-            .as_ref()
-            .zip(stamp)
-            .map_or(Verdict::Unknown, |(verdicts, stamp)| verdicts.on(stamp))
-    }
-}
-
-impl Selector for ContentSearch<'_> {
-    fn wants(&self, entry: &impl Named) -> bool {
-        matches!(entry.kind(), Kind::File | Kind::Special)
-            && (self.search.filter.wants(entry) || self.search.looks_inside(entry))
-    }
-
-    fn enters(&self, entry: &impl Named) -> bool {
-        self.search.filter.enters(entry)
-    }
-
-    fn reach(&self, entry: &impl Named) -> Reach {
-        self.search.filter.reach(entry)
+        entry.open().map_err(|error| match error.kind() {
+            ErrorKind::Unsupported if entry.is_member() => Incomplete::FailedDocument,
+            ErrorKind::TooLarge => Incomplete::TooLarge,
+            _ => Incomplete::Unreadable,
+        })
     }
 }
 
@@ -164,15 +127,27 @@ impl Visitor for ContentSearch<'_> {
     type Scratch = Scratch;
 
     fn wants(&self, entry: &Entry<'_>) -> bool {
-        Selector::wants(self, entry)
+        matches!(entry.kind(), Kind::File | Kind::Special)
+            && (self.search.filter.wants(entry) || self.search.looks_inside(entry))
     }
 
     fn enters(&self, entry: &Entry<'_>) -> bool {
-        Selector::enters(self, entry)
+        self.search.filter.enters(entry)
     }
 
     fn reach(&self, entry: &Entry<'_>) -> Reach {
-        Selector::reach(self, entry)
+        self.search.filter.reach(entry)
+    }
+
+    fn is_settled(&self, entry: &Entry<'_>) -> bool {
+        let Some((verdicts, stamp)) = self.verdicts.as_ref().zip(entry.known_stamp()) else {
+            return false;
+        };
+        verdicts.on(stamp) == Verdict::NoMatch && entry.may_read() && !self.is_only_unpacked(entry)
+    }
+
+    fn count_settled(&self, entries: u64) {
+        self.ruled_out.fetch_add(entries, Relaxed);
     }
 
     /// Contents decide what a file is. Its name only hints at how long it will take.
@@ -186,22 +161,32 @@ impl Visitor for ContentSearch<'_> {
         scratch: &mut Scratch,
         is_over: &dyn Fn() -> bool,
     ) -> Option<FileReport> {
-        let stamp = (self.verdicts.is_some() && entry.may_read())
-            .then(|| entry.metadata().ok())
-            .flatten()
-            .map(|metadata| metadata.stamp());
-        let open = || {
-            // Whoever names one file wants it fetched.
-            if entry.is_placeholder() && entry.path() != self.search.walk.path() {
-                return Err(Incomplete::Placeholder);
-            }
-            entry.open().map_err(|error| match error.kind() {
-                ErrorKind::Unsupported if entry.is_member() => Incomplete::FailedDocument,
-                ErrorKind::TooLarge => Incomplete::TooLarge,
-                _ => Incomplete::Unreadable,
-            })
+        if self.is_only_unpacked(entry) {
+            return Some(FileReport { unpacks: true, ..FileReport::default() });
+        }
+        let verdict = self.verdict(entry);
+        if verdict == Verdict::NoMatch {
+            self.ruled_out.fetch_add(1, Relaxed);
+            return None;
+        }
+        self.scanned.fetch_add(1, Relaxed);
+        let file = match (entry.kind(), verdict) {
+            (Kind::File, Verdict::Binary) => Err(Incomplete::Binary),
+            (Kind::File, _) => self.open(entry),
+            _ => Err(Incomplete::Special),
         };
-        self.search(entry, stamp, open, scratch, is_over)
+        match file {
+            Ok(file) => {
+                if verdict == Verdict::Unknown && !entry.is_member() {
+                    self.unindexed_bytes.fetch_add(OPENING_BYTES + file.metadata().size, Relaxed);
+                }
+                FileSearch { search: self.search, query: self.query, path: entry.path(), is_over }
+                    .run(file, &mut scratch.0)
+            }
+            Err(incomplete) => {
+                Some(FileReport { incomplete: Some(incomplete), ..FileReport::default() })
+            }
+        }
     }
 
     fn unpacks(&self, _: &Entry<'_>, report: Option<&FileReport>) -> bool {
@@ -243,39 +228,7 @@ impl Search<'_> {
             }
         };
 
-        let listing = index.as_ref().and_then(|index| index.listing());
-        let mut ruled_out = 0;
-        let is_candidate = |entry: Listed<'_>| {
-            let is_candidate = search.verdict(entry.stamp()) != Verdict::NoMatch;
-            ruled_out += u64::from(!is_candidate);
-            is_candidate
-        };
-        let steps =
-            listing.as_ref().and_then(|listing| listing.steps(&self.walk, &search, is_candidate));
-        let was_listed = steps.is_some();
-        let end = match steps {
-            Some(steps) => {
-                search.ruled_out.store(ruled_out, Relaxed);
-                let open = |path: ResolvedPath| {
-                    let file = self.sandbox.open(&path).ok().filter(|file| *file.path() == path);
-                    file.ok_or(Incomplete::Unreadable)
-                };
-                let mut scratch = Scratch::default();
-                let visit = |entry: Listed<'_>| {
-                    let report = search.search(
-                        &entry,
-                        entry.stamp(),
-                        || open(entry.path()),
-                        &mut scratch,
-                        &|| false,
-                    );
-                    let unpacks = report.as_ref().is_some_and(|report| report.unpacks);
-                    (report, unpacks)
-                };
-                self.replay(steps, &search, visit, sink)
-            }
-            None => self.walk.run(&search, sink),
-        };
+        let end = self.walk.run(&search, sink);
 
         if let Some(index) = index {
             let lacked_signatures = search.unindexed_bytes.into_inner() >= STALE_BYTES
@@ -283,7 +236,6 @@ impl Search<'_> {
             index.finish(self.walk.path(), lacked_signatures);
         }
         let ruled_out = search.ruled_out.into_inner();
-        Summary { files: search.scanned.into_inner() + ruled_out, ruled_out, was_listed, ..summary }
-            .ended(end)
+        Summary { files: search.scanned.into_inner() + ruled_out, ruled_out, ..summary }.ended(end)
     }
 }

@@ -1,15 +1,16 @@
 //! Applying a scope's globs to the entries of a walk.
 
-use fs_sandbox::{Globs, Reach, ResolvedPath, Result, Sandbox, fold};
+use fs_sandbox::{Entry, Globs, Reach, ResolvedPath, Result, Sandbox, fold};
 
 use crate::Scope;
-use crate::select::Named;
 
 pub(crate) struct Filter {
     /// Where the walk starts, folded, with a closing slash. Empty at the top.
     start: String,
     /// The walk starts at the list of folders.
     spans_folders: bool,
+    /// There are no globs.
+    takes_all: bool,
     include: Globs,
     /// Those of `include` that take in all of a directory. `*.js` doesn't, even in `chart.js/`.
     directories: Globs,
@@ -36,13 +37,19 @@ impl Filter {
             start: if start.is_empty() { String::new() } else { format!("{}/", fold(start)) },
             directories: Globs::new(include.iter().filter(is_plain_name))?,
             spans_folders: sandbox.names_folders() && start.is_empty(),
+            takes_all: scope.globs.is_empty() && scope.exclude.is_empty(),
             include: Globs::new(&include)?,
             exclude: Globs::new(exclude)?,
             named: NamedOutright::new(include.iter().flat_map(|glob| glob.split('/'))),
         })
     }
 
-    pub(crate) fn wants(&self, entry: &impl Named) -> bool {
+    #[inline]
+    pub(crate) fn wants(&self, entry: &Entry<'_>) -> bool {
+        self.takes_all || self.matches(entry)
+    }
+
+    fn matches(&self, entry: &Entry<'_>) -> bool {
         if entry.is_member() {
             // `*.eml` takes in a message with its attachments.
             return self.passes(entry, |path| self.include.covers(path));
@@ -50,11 +57,11 @@ impl Filter {
         self.passes(entry, |path| self.include.matches(path) || self.directories.covers(path))
     }
 
-    pub(crate) fn enters(&self, entry: &impl Named) -> bool {
-        self.passes(entry, |path| self.include.reaches_into(path))
+    pub(crate) fn enters(&self, entry: &Entry<'_>) -> bool {
+        self.takes_all || self.passes(entry, |path| self.include.reaches_into(path))
     }
 
-    pub(crate) fn reach(&self, entry: &impl Named) -> Reach {
+    pub(crate) fn reach(&self, entry: &Entry<'_>) -> Reach {
         if self.named.holds(entry) { Reach::Contents } else { Reach::None }
     }
 
@@ -74,11 +81,8 @@ impl Filter {
         test(relative) || relative.len() != path.len() && test(path)
     }
 
-    fn passes(&self, entry: &impl Named, included: impl Fn(&str) -> bool) -> bool {
-        if self.include.is_empty() && self.exclude.is_empty() {
-            return true;
-        }
-        let path = fold(entry.names());
+    fn passes(&self, entry: &Entry<'_>, included: impl Fn(&str) -> bool) -> bool {
+        let path = fold(entry.path().names());
         // An excluded directory is never entered, so only the entry itself can be excluded here.
         !self.either_form(&path, |path| !path.is_empty() && self.exclude.matches(path))
             && (self.include.is_empty() || self.either_form(&path, included))
@@ -105,7 +109,7 @@ impl NamedOutright {
         )
     }
 
-    pub(crate) fn holds(&self, entry: &impl Named) -> bool {
+    pub(crate) fn holds(&self, entry: &Entry<'_>) -> bool {
         self.0.matches(&fold(entry.name()))
     }
 }

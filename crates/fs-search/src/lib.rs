@@ -37,7 +37,6 @@ mod pattern;
 mod rank;
 mod scan;
 mod search;
-mod select;
 mod tally;
 
 pub use contents::{ContentQuery, Detail, FileHits};

@@ -5,14 +5,13 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use fs_sandbox::{
-    Entry, Error, ErrorKind, Event, Globs, Kind, LastLink, Metadata, Reach, ResolvedPath, Result,
-    Visitor, Walk, fold,
+    Entry, Error, ErrorKind, Event, Globs, Kind, Metadata, Reach, ResolvedPath, Result, Visitor,
+    Walk, fold,
 };
 use unicode_normalization::UnicodeNormalization;
 
 use crate::filter::{Filter, NamedOutright};
 use crate::links::ThroughLink;
-use crate::select::{Named, Selector};
 use crate::{Search, Summary};
 
 /// What to find by name, ignoring case and accents: a glob, or without wildcards a part of the name.
@@ -108,31 +107,35 @@ struct NameSearch<'a> {
     containers: AtomicU64,
 }
 
-impl Selector for NameSearch<'_> {
-    fn wants(&self, entry: &impl Named) -> bool {
+impl Visitor for NameSearch<'_> {
+    type Item = Option<Found>;
+    type Scratch = ();
+
+    fn wants(&self, entry: &Entry<'_>) -> bool {
         if entry.kind() == Kind::File && fs_content::is_named_as_container(entry.name()) {
             self.containers.fetch_add(1, Relaxed);
         }
         let matches = if self.pattern.has_slash {
-            self.filter.either_form(&fold(entry.names()), |path| self.pattern.matches(&plain(path)))
+            self.filter
+                .either_form(&fold(entry.path().names()), |path| self.pattern.matches(&plain(path)))
         } else {
             self.pattern.matches(&plain(entry.name()))
         };
         matches && self.filter.wants(entry)
     }
 
-    fn enters(&self, entry: &impl Named) -> bool {
+    fn enters(&self, entry: &Entry<'_>) -> bool {
         let may_hold_a_match = match &self.pattern.glob {
             Some(glob) if self.pattern.has_slash => self
                 .filter
-                .either_form(&fold(entry.names()), |path| glob.reaches_into(&plain(path))),
+                .either_form(&fold(entry.path().names()), |path| glob.reaches_into(&plain(path))),
             // Even a shallow search of all folders looks into each.
-            _ => self.pattern.recursive || self.filter.relative(entry.names()).is_empty(),
+            _ => self.pattern.recursive || self.filter.relative(entry.path().names()).is_empty(),
         };
         may_hold_a_match && self.filter.enters(entry)
     }
 
-    fn reach(&self, entry: &impl Named) -> Reach {
+    fn reach(&self, entry: &Entry<'_>) -> Reach {
         let by_pattern = if self.pattern.on_the_way.holds(entry) {
             Reach::Contents
         } else if self.pattern.last.holds(entry) {
@@ -142,27 +145,10 @@ impl Selector for NameSearch<'_> {
         };
         by_pattern.max(self.filter.reach(entry))
     }
-}
-
-impl Visitor for NameSearch<'_> {
-    type Item = Option<Found>;
-    type Scratch = ();
-
-    fn wants(&self, entry: &Entry<'_>) -> bool {
-        Selector::wants(self, entry)
-    }
-
-    fn enters(&self, entry: &Entry<'_>) -> bool {
-        Selector::enters(self, entry)
-    }
-
-    fn reach(&self, entry: &Entry<'_>) -> Reach {
-        Selector::reach(self, entry)
-    }
 
     fn visit(&self, entry: &Entry<'_>, (): &mut (), _: &dyn Fn() -> bool) -> Option<Option<Found>> {
         // A walk that starts at a file visits it unasked.
-        Selector::wants(self, entry).then(|| {
+        self.wants(entry).then(|| {
             Some(Found {
                 metadata: entry.metadata().ok()?,
                 path: entry.path().clone(),
@@ -213,24 +199,8 @@ impl Search<'_> {
             }
             ControlFlow::Continue(())
         };
-        let look_up = |path: ResolvedPath| {
-            let metadata = *self.sandbox.place(&path, LastLink::Keep).ok()?.metadata()?;
-            // A listing is kept only on systems that have no such files.
-            Some(Found { path, metadata, is_placeholder: false })
-        };
-
-        let index = self.index.map(|index| index.consult());
-        let listing = index.as_ref().and_then(|index| index.listing());
-        let steps = listing.as_ref().and_then(|listing| listing.steps(walk, &search, |_| true));
-        let was_listed = steps.is_some();
-        let end = match steps {
-            Some(steps) => {
-                self.replay(steps, &search, |entry| (Some(look_up(entry.path())), false), sink)
-            }
-            None => walk.run(&search, sink),
-        };
-        index.into_iter().for_each(|index| index.finish(walk.path(), false));
-        Summary { was_listed, containers: search.containers.into_inner(), ..summary }.ended(end)
+        let end = walk.run(&search, sink);
+        Summary { containers: search.containers.into_inner(), ..summary }.ended(end)
     }
 }
 

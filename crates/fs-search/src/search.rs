@@ -3,15 +3,14 @@
 use std::ops::ControlFlow;
 
 use fs_content::{Encodings, is_named_as_archive, is_named_as_mail};
-use fs_sandbox::{Event, ResolvedPath, Result, Sandbox, Skip, Visitor, Walk, WalkEnd};
+use fs_sandbox::{Entry, ResolvedPath, Result, Sandbox, Skip, Walk, WalkEnd};
 
 use fs_text::{Converter, Format, Kind};
 
 use crate::file_search::Incomplete;
 use crate::filter::Filter;
-use crate::index::{Index, Listed, Step};
+use crate::index::Index;
 use crate::links::ThroughLink;
-use crate::select::Named;
 
 /// Which entries a search looks at. Globs ignore case.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -91,8 +90,6 @@ pub struct Summary {
     pub ruled_out: u64,
     /// About how many archives and messages a name search passed without looking into them.
     pub containers: u64,
-    /// It went by the index's list of files, which a watcher vouched for, and walked no directory.
-    pub was_listed: bool,
     /// Where to carry on, if it was interrupted.
     pub interrupted_at: Option<Resume>,
 }
@@ -168,7 +165,7 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// Uses `index`, which must be of the same sandbox, and has it built if this search proves slow.
+    /// Uses `index`, and has it built if this search proves slow.
     pub fn indexed(self, index: &'a Index) -> Self {
         Self { index: Some(index), ..self }
     }
@@ -190,7 +187,7 @@ impl<'a> Search<'a> {
     }
 
     /// Whether a file that the globs leave out may hold members that they take in.
-    pub(crate) fn looks_inside(&self, entry: &impl Named) -> bool {
+    pub(crate) fn looks_inside(&self, entry: &Entry<'_>) -> bool {
         let name = entry.name();
         self.converter.is_some()
             && (is_named_as_mail(name) || self.includes_archives && is_named_as_archive(name))
@@ -225,44 +222,6 @@ impl<'a> Search<'a> {
     pub fn interrupt_when(mut self, interrupt: &'a (dyn Fn() -> bool + Sync)) -> Self {
         self.walk.interrupt = interrupt;
         self
-    }
-
-    /// Takes the steps that a walk would, without walking. `visit` also says whether `visitor` is to
-    /// go on into the file.
-    pub(crate) fn replay<V: Visitor>(
-        &self,
-        steps: Vec<Step<'_>>,
-        visitor: &V,
-        mut visit: impl FnMut(Listed<'_>) -> (Option<V::Item>, bool),
-        mut sink: impl FnMut(Event<V::Item>) -> ControlFlow<()> + Send,
-    ) -> WalkEnd {
-        let mut has_visited = false;
-        for step in steps {
-            let (event, to_unpack) = match step {
-                Step::Visit(entry)
-                    if std::mem::replace(&mut has_visited, true) && (self.walk.interrupt)() =>
-                {
-                    return WalkEnd::Interrupted(entry.path());
-                }
-                Step::Visit(entry) => {
-                    let (item, unpacks) = visit(entry);
-                    (item.map(Event::Item), unpacks.then(|| entry.path()))
-                }
-                Step::Skip(skip) => (Some(Event::Skipped(skip)), None),
-            };
-            if event.is_some_and(|event| sink(event).is_break()) {
-                return WalkEnd::Stopped;
-            }
-            if let Some(Ok(mut members)) = to_unpack.map(|path| self.walk_at(&path)) {
-                // No name comes before a space.
-                members.from = members.path().join(" ");
-                let end = members.run(visitor, &mut sink);
-                if end != WalkEnd::Finished {
-                    return end;
-                }
-            }
-        }
-        WalkEnd::Finished
     }
 
     /// The walk that the search will make.

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use fastrand::Rng;
-use fs_sandbox::{Folder, Sandbox};
+use fs_sandbox::{Folder, Sandbox, TreeOptions};
 use fs_search::{
     ContentQuery, Index, IndexOptions, NamePattern, Pattern, Resume, Scope, Search, Summary,
 };
@@ -52,8 +52,11 @@ fn write(rng: &mut Rng, path: &Path) {
 
 fn change(rng: &mut Rng, root: &Path) {
     let path = root.join(random_path(rng));
-    match rng.u8(..12) {
-        0 => write(rng, &path),
+    match rng.u8(..16) {
+        0 | 5 => write(rng, &path),
+        6 => _ = fs::remove_dir_all(root.join(pick(rng, &DIRECTORIES[2..]))),
+        7 => _ = fs::hard_link(root.join(random_path(rng)), path),
+        8 => _ = fs::rename(root.join(random_path(rng)), path),
         1 => _ = fs::remove_file(path),
         2 => {
             _ = fs::rename(
@@ -118,6 +121,9 @@ fn search(seed: u64, sandbox: &Sandbox, index: Option<&Index>) -> Option<(Vec<St
         "(?:预算会)+",
         "ÉLÉPHAN|absent",
         r"^\w+_one \w",
+        "sna(ke|il)_(one|six)",
+        "ke[lm]v?ins_[67]",
+        "one.*kel",
     ];
     let summary = match rng.u8(..5) {
         0 => search.names(
@@ -137,28 +143,27 @@ fn search(seed: u64, sandbox: &Sandbox, index: Option<&Index>) -> Option<(Vec<St
     Some((results, summary))
 }
 
-/// Compares `count` searches, and gives how many files the index ruled out and how often it listed.
-fn compare(rng: &mut Rng, sandbox: &Sandbox, index: &Index, count: usize) -> (u64, u64) {
-    let mut ruled_out = 0;
-    let mut listed = 0;
-    for seed in std::iter::repeat_with(|| rng.u64(..)).take(count) {
-        let Some(((found, indexed), (expected, plain))) =
-            search(seed, sandbox, Some(index)).zip(search(seed, sandbox, None))
-        else {
-            continue;
-        };
-        assert_eq!(
-            (found, indexed.skipped, indexed.files),
-            (expected, plain.skipped, plain.files),
-            "search {seed}"
-        );
-        ruled_out += indexed.ruled_out;
-        listed += u64::from(indexed.was_listed);
-    }
-    (ruled_out, listed)
+/// A folder, a sandbox that keeps nothing of it, and one that keeps all it can.
+struct Served {
+    home: tempfile::TempDir,
+    plain: Sandbox,
+    remembering: Sandbox,
+    index: Index,
 }
 
-fn indexed_tree(rng: &mut Rng, options: IndexOptions) -> (tempfile::TempDir, Sandbox, Index) {
+/// Compares `count` searches, and gives how many files the index ruled out.
+fn compare(rng: &mut Rng, served: &Served, count: usize) -> u64 {
+    let mut ruled_out = 0;
+    for seed in std::iter::repeat_with(|| rng.u64(..)).take(count) {
+        let indexed = search(seed, &served.remembering, Some(&served.index));
+        ruled_out += indexed.as_ref().map_or(0, |(_, summary)| summary.ruled_out);
+        let told = |(found, summary): (_, Summary)| (found, summary.skipped, summary.files);
+        assert_eq!(indexed.map(told), search(seed, &served.plain, None).map(told), "search {seed}");
+    }
+    ruled_out
+}
+
+fn indexed_tree(rng: &mut Rng, options: TreeOptions) -> Served {
     let home = tempfile::tempdir().unwrap();
     let root = home.path().join("R");
     for _ in 0..40 {
@@ -169,13 +174,18 @@ fn indexed_tree(rng: &mut Rng, options: IndexOptions) -> (tempfile::TempDir, San
     fs::write(root.join("linked"), WORDS[0])
         .and_then(|()| fs::hard_link(root.join("linked"), home.path().join("outside")))
         .unwrap();
-    let sandbox = Sandbox::builder().folder(Folder::new(root)).build().unwrap();
-    let index =
-        Index::new(sandbox.clone(), IndexOptions { settling_time: Duration::ZERO, ..options });
+    let plain = Sandbox::builder().folder(Folder::new(root)).build().unwrap();
+    let remembering = plain.remembering(options);
+    let eager = IndexOptions {
+        settling_time: Duration::ZERO,
+        memory_bytes: options.memory_bytes,
+        ..IndexOptions::default()
+    };
+    let index = Index::new(remembering.clone(), eager);
     // Files are indexed only once their times are old enough to tell a later write from.
     std::thread::sleep(Duration::from_millis(80));
     index.build();
-    (home, sandbox, index)
+    Served { home, plain, remembering, index }
 }
 
 #[test]
@@ -184,22 +194,19 @@ fn indexed_and_plain_searches_agree_at_once_after_any_change() {
         [(1, false, 1 << 24), (2, true, 1 << 24), (3, true, 1 << 24), (4, true, 6000)]
     {
         let mut rng = Rng::with_seed(seed);
-        let (home, sandbox, index) =
-            indexed_tree(&mut rng, IndexOptions { watch, memory_bytes, ..IndexOptions::default() });
+        let served = indexed_tree(&mut rng, TreeOptions { watch, memory_bytes });
         let mut ruled_out = 0;
-        let mut listed = 0;
-        for round in 0..60 {
-            if round % 4 == 0 {
-                index.build();
+        for round in 0..80 {
+            if round % 10 == 0 {
+                // Only then is anything kept of what has just changed.
+                std::thread::sleep(Duration::from_millis(60));
+                served.index.build();
             }
-            change(&mut rng, &home.path().join("R"));
-            fs::write(home.path().join("outside"), pick(&mut rng, &WORDS)).unwrap();
-            let counts = compare(&mut rng, &sandbox, &index, 4);
-            ruled_out += counts.0;
-            listed += counts.1;
+            change(&mut rng, &served.home.path().join("R"));
+            fs::write(served.home.path().join("outside"), pick(&mut rng, &WORDS)).unwrap();
+            ruled_out += compare(&mut rng, &served, 4);
         }
         assert!(ruled_out > 20, "seed {seed}: the index took no part");
-        assert_eq!(listed > 0, watch && cfg!(target_os = "linux"), "seed {seed}");
     }
 }
 
@@ -208,13 +215,12 @@ fn indexed_and_plain_searches_agree_at_once_after_any_change() {
 fn a_change_lost_in_an_overflow_is_still_seen() {
     use std::io::Write;
     let mut rng = Rng::with_seed(5);
-    let (home, sandbox, index) =
-        indexed_tree(&mut rng, IndexOptions { watch: true, ..IndexOptions::default() });
-    let paths = ["x", "y", "z"].map(|name| home.path().join("R").join(name));
+    let served = indexed_tree(&mut rng, TreeOptions { watch: true, ..TreeOptions::default() });
+    let paths = ["x", "y", "a/z"].map(|name| served.home.path().join("R").join(name));
     let mut files = paths.each_ref().map(|path| fs::File::create(path).unwrap());
     std::thread::sleep(Duration::from_millis(80));
-    index.build();
-    assert!(compare(&mut rng, &sandbox, &index, 20).1 > 0);
+    served.index.build();
+    assert!(compare(&mut rng, &served, 20) > 0);
 
     // Alternating, since the kernel merges an event with an equal one before it.
     let capacity: usize = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events")
@@ -224,7 +230,7 @@ fn a_change_lost_in_an_overflow_is_still_seen() {
         .unwrap();
     (0..=capacity).for_each(|count| files[count % 2].write_all(b" ").unwrap());
     files[2].write_all(WORDS.join(" ").as_bytes()).unwrap();
-    compare(&mut rng, &sandbox, &index, 40);
+    compare(&mut rng, &served, 40);
 }
 
 #[test]

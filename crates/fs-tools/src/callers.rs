@@ -1,13 +1,13 @@
 //! What each caller may reach.
 //!
-//! Nothing that knows of files is shared between two sandboxes: each has its own index and watcher.
+//! Nothing that knows of files is shared between two sandboxes: each has its own index and tree.
 //! The text of documents and the lists of archives are, but they are looked up only for a file that has been opened.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use fs_content::Containers;
-use fs_sandbox::Sandbox;
+use fs_sandbox::{Sandbox, TreeOptions};
 use fs_search::{Index, IndexOptions};
 use mcp_dispatch::protocol::RpcError;
 use mcp_dispatch::{Context, Principal};
@@ -29,6 +29,7 @@ pub(crate) struct Recipe {
     pub(crate) tools: Vec<Spec>,
     pub(crate) rules: Rules,
     pub(crate) index: Option<IndexOptions>,
+    pub(crate) tree: Option<TreeOptions>,
     pub(crate) containers: Arc<Containers>,
     pub(crate) shared: Arc<Shared>,
 }
@@ -53,24 +54,23 @@ pub(crate) struct Callers {
 impl Recipe {
     fn access(&self, sandbox: Sandbox) -> fs_sandbox::Result<Arc<Access>> {
         let rules = &self.rules;
-        let indexed = rules.narrow(&sandbox, SearchInFiles::NAME)?;
-        let index = self.index.map(|options| Arc::new(Index::new(indexed, options)));
         let unpacking = sandbox.unpacking(self.containers.clone());
+        let remembering = self.tree.map(|options| unpacking.remembering(options));
+        let for_reading = remembering.as_ref().unwrap_or(&unpacking);
+        let indexed = rules.narrow(for_reading, SearchInFiles::NAME)?;
+        let index = self.index.map(|options| Arc::new(Index::new(indexed, options)));
         let mut by_tool = Vec::new();
         for tool in &self.tools {
-            // An index lists what one sandbox sees, so it serves only tools that see the same.
-            let sees_the_same = rules.paths_of(tool.name) == rules.paths_of(SearchInFiles::NAME);
-            let mut narrowed = rules.narrow(&unpacking, tool.name)?;
+            // What is about to be changed is always looked at afresh.
+            let base = if tool.effect == Effect::Reads { for_reading } else { &unpacking };
+            let mut narrowed = rules.narrow(base, tool.name)?;
             // Clients run it unasked on the strength of its hint. Ours tell the model what is writable.
             if tool.effect == Effect::Reads && !tool.is_built_in {
                 narrowed = narrowed.read_only();
             }
-            by_tool.push(ToolAccess {
-                sandbox: narrowed,
-                index: index.clone().filter(|_| sees_the_same),
-            });
+            by_tool.push(ToolAccess { sandbox: narrowed, index: index.clone() });
         }
-        let files = Files::new(rules.narrow(&unpacking, ReadFile::NAME)?, self.shared.clone());
+        let files = Files::new(rules.narrow(for_reading, ReadFile::NAME)?, self.shared.clone());
         Ok(Arc::new(Access { sandbox, by_tool, files }))
     }
 }

@@ -48,7 +48,7 @@ pub use audit::{arguments_without_contents, is_writing_tool};
 pub use error::ErrorCode;
 pub use fs_content::{Encodings, Outliner};
 pub use fs_edit::Editor;
-pub use fs_sandbox::{Folder, Sandbox};
+pub use fs_sandbox::{Folder, Sandbox, TreeOptions};
 pub use fs_search::{IndexOptions, Ranker};
 pub use fs_text::Converter;
 pub use limits::Limits;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use fs_content::Containers;
 use fs_edit::Editor;
-use fs_sandbox::{Error, ErrorKind, Sandbox};
+use fs_sandbox::{Error, ErrorKind, Sandbox, TreeOptions};
 use fs_search::IndexOptions;
 use mcp_dispatch::protocol::{RawJson, ToolResult};
 use mcp_dispatch::{Builder, Context, Offer, Outcome, Principal};
@@ -27,6 +27,7 @@ pub struct FileTools {
     tools: Vec<Spec>,
     shared: Shared,
     index: Option<IndexOptions>,
+    tree: Option<TreeOptions>,
     rules: Rules,
 }
 
@@ -39,6 +40,7 @@ impl FileTools {
             tools: tools::ALL.to_vec(),
             shared: Shared::default(),
             index: Some(IndexOptions::default()),
+            tree: Some(TreeOptions::default()),
             rules: Rules::default(),
         }
     }
@@ -96,6 +98,11 @@ impl FileTools {
         Self { index, ..self }
     }
 
+    /// Replaces the default options for remembering directories between calls, or turns that off.
+    pub fn tree(self, tree: Option<TreeOptions>) -> Self {
+        Self { tree, ..self }
+    }
+
     /// Adds those writing tools that the sandbox's rules give something to do. An authenticated user
     /// can list and undo only their own changes.
     pub fn editor(mut self, editor: Editor) -> Self {
@@ -112,9 +119,9 @@ impl FileTools {
     /// Adds everything to what `builder` has, with instructions that tell the model what is served.
     pub fn add_to(self, mut builder: Builder) -> Result<Builder, Error> {
         self.check()?;
-        let Self { sandbox, choose, tools, shared, index, rules } = self;
+        let Self { sandbox, choose, tools, shared, index, tree, rules } = self;
         let containers = Arc::new(Containers::new(shared.converter.clone()));
-        let recipe = Recipe { tools, rules, index, containers, shared: Arc::new(shared) };
+        let recipe = Recipe { tools, rules, index, tree, containers, shared: Arc::new(shared) };
         let callers = Arc::new(Callers::new(recipe, sandbox.clone(), choose)?);
         let Recipe { tools, rules, shared, .. } = &callers.recipe;
 

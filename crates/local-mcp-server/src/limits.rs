@@ -18,13 +18,9 @@ pub(crate) fn tools(settings: &Settings) -> fs_tools::Limits {
     }
 }
 
-pub(crate) fn index(given: &Limits, watch: bool) -> fs_tools::IndexOptions {
+pub(crate) fn index(given: &Limits) -> fs_tools::IndexOptions {
     let default = fs_tools::IndexOptions::default();
-    fs_tools::IndexOptions {
-        memory_bytes: or(given.index_bytes, default.memory_bytes),
-        watch,
-        ..default
-    }
+    fs_tools::IndexOptions { memory_bytes: or(given.index_bytes, default.memory_bytes), ..default }
 }
 
 pub(crate) fn ranking_bytes(given: &Limits) -> usize {

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use fs_content::{Encodings, Named};
 use fs_edit::Editor;
-use fs_tools::{Converter, FileTools, Outliner, Ranker, ToolRule};
+use fs_tools::{Converter, FileTools, Outliner, Ranker, ToolRule, TreeOptions};
 use mcp_dispatch::Dispatcher;
 use server_setup::{AuditLog, Flags, RateLimit, Settings, User, Vocabulary};
 use tracing::Level;
@@ -36,13 +36,16 @@ pub(crate) fn start(flags: &Flags, settings: &Settings, users: &[User]) -> Resul
     let level = if flags.debug { Level::DEBUG } else { Level::WARN };
     tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).init();
 
-    let mut index = limits::index(&settings.limits, flags.watch);
-    index.memory_bytes /= count_sandboxes(users).max(1);
-    let index = (!flags.no_index).then_some(index);
+    let sandboxes = count_sandboxes(users).max(1);
+    let mut index = limits::index(&settings.limits);
+    index.memory_bytes /= sandboxes;
+    let mut tree = TreeOptions { watch: flags.watch, ..TreeOptions::default() };
+    tree.memory_bytes /= sandboxes;
     let parsing = limits::converter(&settings.limits);
     let ranking_bytes = if flags.no_index { 0 } else { limits::ranking_bytes(&settings.limits) };
     let mut tools = tools(settings)
-        .index(index)
+        .index((!flags.no_index).then_some(index))
+        .tree((!flags.no_index).then_some(tree))
         .ranker(Ranker::new(ranking_bytes))
         .converter(Converter::new(parser::isolation(parser::FOR_DOCUMENTS)?, parsing))
         .outliner(Outliner::new(parser::isolation(parser::FOR_OUTLINES)?, parsing));

@@ -9,6 +9,7 @@ use crate::protected::Protection;
 pub(crate) struct Found {
     by_directory: HashMap<String, Vec<Link>>,
     by_target: BTreeMap<String, Vec<Link>>,
+    version: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,6 +35,11 @@ pub(crate) struct Alias {
 impl Found {
     pub(crate) fn is_empty(&self) -> bool {
         self.by_target.is_empty()
+    }
+
+    /// Differs after every change.
+    pub(crate) fn version(&self) -> u64 {
+        self.version
     }
 
     /// Whether the last scan of the directory at `path` found any.
@@ -83,6 +89,7 @@ impl Found {
 
     /// Puts `links` in place of those that the directory at `path` had.
     pub(super) fn replace(&mut self, path: &str, links: Vec<Link>) {
+        self.version += 1;
         for old in self.by_directory.remove(path).unwrap_or_default() {
             let Some(alike) = self.by_target.get_mut(&old.target) else { continue };
             alike.retain(|link| link.directory != path);

@@ -39,13 +39,28 @@ impl DirectoryWatch {
         None
     }
 
-    pub(crate) fn add(&mut self, _directory: &Dir, _path: crate::ResolvedPath) -> Option<()> {
+    pub(crate) fn add(&self, _directory: &Dir) -> Option<WatchId> {
         match *self {}
     }
 
-    pub(crate) fn written_files(&mut self) -> Option<Vec<crate::ResolvedPath>> {
+    pub(crate) fn remove(&self, _watch: WatchId) {
         match *self {}
     }
+
+    pub(crate) fn changes(&self) -> Option<Vec<Change>> {
+        match *self {}
+    }
+}
+
+pub(crate) type WatchId = i32;
+
+/// Something that has happened in a watched directory.
+pub(crate) struct Change {
+    pub(crate) watch: WatchId,
+    /// The entry's, unless it happened to the directory itself.
+    pub(crate) name: Option<String>,
+    /// The name has just appeared.
+    pub(crate) is_new: bool,
 }
 
 /// Whether anything is at `path`. This goes by name, so it is only for looking above a folder.

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::io;
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
@@ -129,6 +129,14 @@ impl Dir {
         false
     }
 
+    /// Whether its times change whenever an entry comes or goes.
+    pub(crate) fn has_reliable_times(&self) -> bool {
+        #[cfg(target_os = "linux")]
+        return is_local(self.0.as_fd());
+        #[cfg(not(target_os = "linux"))]
+        has_reliable_times(&self.0)
+    }
+
     pub(crate) fn can_read(&self, name: &str) -> bool {
         fs::accessat(&self.0, &*unescape(name), Access::READ_OK, AtFlags::empty()).is_ok()
     }
@@ -211,7 +219,7 @@ pub(crate) fn has_reliable_times(file: &File) -> bool {
 }
 
 #[cfg(not(target_os = "linux"))]
-pub(crate) fn has_reliable_times(file: &File) -> bool {
+pub(crate) fn has_reliable_times(file: &impl AsFd) -> bool {
     fs::fstatfs(file).is_ok_and(|system| {
         system.f_fstypename.iter().map(|letter| *letter as u8).take(5).eq(*b"apfs\0")
     })

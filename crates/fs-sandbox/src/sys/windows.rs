@@ -118,6 +118,11 @@ impl Dir {
         Ok(self.path()?.join(os_name(name)?))
     }
 
+    /// Any program may set a directory's times back.
+    pub(crate) fn has_reliable_times(&self) -> bool {
+        false
+    }
+
     pub(crate) fn can_read(&self, name: &str) -> bool {
         self.open_dir(name).is_ok() || self.open_file(name).is_ok()
     }

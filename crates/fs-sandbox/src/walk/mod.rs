@@ -1,18 +1,17 @@
 //! Walking a tree by handle, on several threads, with results in path order.
 
 mod iter;
+mod plan;
 mod schedule;
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
 pub use self::iter::{Entries, Found};
+use self::plan::Plan;
 use self::schedule::{Key, Schedule};
 use crate::sandbox::Target;
 use crate::{AnyPath, Directory, Entry, ErrorKind, Ignores, Kind, ResolvedPath, Result, Sandbox};
-
-/// Entries visited as one task: enough to make scheduling cheap, few enough to share out evenly.
-const BATCH_ENTRIES: usize = 32;
 
 /// What a walk does with the entries it meets. Its methods run on any thread, in any order.
 pub trait Visitor: Sync {
@@ -35,6 +34,15 @@ pub trait Visitor: Sync {
     fn reach(&self, _entry: &Entry<'_>) -> Reach {
         Reach::None
     }
+
+    /// Whether a visit to `entry` is known to find nothing, without a look at it. Such entries are
+    /// only counted, for [`Self::count_settled`].
+    fn is_settled(&self, _entry: &Entry<'_>) -> bool {
+        false
+    }
+
+    /// Hears of so many more entries that needed no visit.
+    fn count_settled(&self, _entries: u64) {}
 
     /// Whether visiting `entry` is likely to take so long that it should be a task of its own.
     fn is_slow(&self, _entry: &Entry<'_>) -> bool {
@@ -124,8 +132,21 @@ pub struct Walk<'a> {
 }
 
 enum Task {
-    Enter { parent: Arc<Directory>, index: usize, ignores: Ignores },
-    Visit { directory: Arc<Directory>, steps: Vec<Step> },
+    Enter {
+        parent: Arc<Directory>,
+        index: usize,
+        ignores: Ignores,
+    },
+    /// Plans a directory's entries from `index` on, under its own rules.
+    Continue {
+        directory: Arc<Directory>,
+        index: usize,
+        ignores: Ignores,
+    },
+    Visit {
+        directory: Arc<Directory>,
+        steps: Vec<Step>,
+    },
 }
 
 /// What to do about the entry at `index`.
@@ -214,7 +235,7 @@ impl Walk<'_> {
     ) -> WalkEnd {
         let from = Key::of(&self.from);
         let tasks = match &self.ignores {
-            Some(ignores) => self.plan(visitor, &self.start, ignores, &from),
+            Some(ignores) => Plan::new(self, visitor).of(&self.start, ignores),
             None => {
                 let entry = self.start.entry(0);
                 if self.from.below(&self.path).is_some_and(|rest| !rest.is_empty()) {
@@ -235,7 +256,7 @@ impl Walk<'_> {
                     if entry.kind() == Kind::File { Skip::NotUnpacked } else { Skip::Unreadable };
                 match entry.list() {
                     Ok(directory) => {
-                        (self.plan(visitor, &Arc::new(directory), &ignores, &from), Vec::new())
+                        (Plan::new(self, visitor).of(&Arc::new(directory), &ignores), Vec::new())
                     }
                     // Such a file holds no others.
                     Err(error)
@@ -247,89 +268,14 @@ impl Walk<'_> {
                     Err(_) => (Vec::new(), vec![Event::Skipped(skip)]),
                 }
             }
+            Task::Continue { directory, index, ignores } => {
+                (Plan::new(self, visitor).of_rest(&directory, index, &ignores), Vec::new())
+            }
             Task::Visit { directory, steps } => {
                 take_steps(visitor, &directory, &steps, scratch, is_over)
             }
         };
         Schedule::new(tasks, &from, self.interrupt, sink).run(&perform, self.parallel)
-    }
-
-    /// The tasks that one directory's entries call for.
-    fn plan(
-        &self,
-        visitor: &impl Visitor,
-        directory: &Arc<Directory>,
-        above: &Ignores,
-        from: &Key,
-    ) -> Vec<(Key, Task)> {
-        let ignores =
-            if self.include_ignored { Ignores::default() } else { above.within(directory) };
-        let mut entries: Vec<_> = (directory.entries())
-            .filter_map(|entry| {
-                let wanted = visitor.wants(&entry);
-                let entered =
-                    matches!(entry.kind(), Kind::Directory | Kind::Link) && visitor.enters(&entry);
-                (wanted || entered).then_some((entry, wanted, entered))
-            })
-            .collect();
-        entries.sort_unstable_by_key(|(entry, ..)| entry.name());
-
-        let mut tasks: Vec<(Key, Task)> = Vec::new();
-        for (entry, wanted, entered) in entries {
-            let is_due = self.from.is_top() || Key::of(entry.path()) >= *from;
-            if !is_due && self.from.below(entry.path()).is_none() {
-                continue;
-            }
-            let reason = self.reason_to_skip(&entry, &ignores);
-            let reach = reason.map_or(Reach::Contents, |_| visitor.reach(&entry));
-            let skip = reason.filter(|_| reach == Reach::None);
-            let is_link = entered && entry.kind() == Kind::Link;
-            let entered = entered && entry.kind() == Kind::Directory;
-            let mut add = |skip| {
-                let step = Step { index: entry.index, skip };
-                // A link's report has the key of its visit, so the two must be one task.
-                let may_join = |steps: &[Step]| {
-                    skip == Some(Skip::Link)
-                        || steps.len() < BATCH_ENTRIES && !visitor.is_slow(&entry)
-                };
-                match tasks.last_mut() {
-                    Some((_, Task::Visit { steps, .. })) if may_join(steps) => steps.push(step),
-                    _ => {
-                        let task = Task::Visit { directory: directory.clone(), steps: vec![step] };
-                        tasks.push((Key::of(entry.path()), task));
-                    }
-                }
-            };
-            match skip {
-                _ if !is_due => {}
-                Some(skip) => add(Some(skip)),
-                None => {
-                    if wanted {
-                        add(None);
-                    }
-                    if is_link {
-                        add(Some(Skip::Link));
-                    }
-                }
-            }
-            // The walk that is being resumed had gone into this file.
-            let is_resumed_inside = !is_due && entry.kind() == Kind::File;
-            if (entered || is_resumed_inside) && reach == Reach::Contents {
-                // What an ignore file says of a directory that was asked for by name doesn't hide its contents.
-                let overruled = reason.is_some() && ignores.ignores(&entry);
-                let ignores = if overruled { Ignores::default() } else { ignores.clone() };
-                tasks.push(Task::enter(directory, &entry, ignores));
-            }
-        }
-        tasks
-    }
-
-    fn reason_to_skip(&self, entry: &Entry<'_>, ignores: &Ignores) -> Option<Skip> {
-        if !self.show_hidden && entry.is_hidden() {
-            Some(Skip::Hidden)
-        } else {
-            (!self.include_ignored && ignores.ignores(entry)).then_some(Skip::Ignored)
-        }
     }
 }
 

@@ -186,7 +186,7 @@ impl<'a, Task: Send, Event: Send, Sink: FnMut(Event) -> ControlFlow<()> + Send>
 }
 
 impl<Task, Event, Sink: FnMut(Event) -> ControlFlow<()>> State<Task, Event, Sink> {
-    /// Adds the tasks of one directory, which are in order and have no other task between them.
+    /// Adds the tasks of one plan, which are in order and have no other task between them.
     fn add(&mut self, tasks: Vec<(Key, Task)>) {
         let Some((first, _)) = tasks.first() else { return };
         let place = self.pending.partition_point(|(key, _)| key > first);

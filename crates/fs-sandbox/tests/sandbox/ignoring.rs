@@ -65,14 +65,3 @@ fn a_work_tree_shares_its_repositorys_excludes() {
     tree.write("main/.git/info/exclude", "*.log");
     assert_eq!(walked(&tree.sandbox(), ""), ["a"]);
 }
-
-#[test]
-#[cfg(target_os = "linux")]
-fn a_watch_notices_a_change_to_rules_that_it_cannot_watch() {
-    use fs_sandbox::{TreeChange, TreeWatch};
-    let tree = Tree::new(&["R/web/a", "R/.git/HEAD"]);
-    let mut watch = TreeWatch::new(&serve([tree.folder("R/web")])).unwrap();
-    assert_eq!(watch.changes(), TreeChange::Files(Vec::new()));
-    tree.write("R/.gitignore", "a");
-    assert_eq!(watch.changes(), TreeChange::Unknown);
-}

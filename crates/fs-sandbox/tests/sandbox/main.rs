@@ -14,6 +14,7 @@ mod protected_links;
 mod race_harness;
 #[cfg(unix)]
 mod races;
+mod remembering;
 mod rules;
 mod walk;
 mod whole;

@@ -69,15 +69,6 @@ fn a_secret_cannot_be_made_under_a_name_that_is_inspected() {
     assert_eq!(fs::read_dir(tree.path("R")).unwrap().count(), 1);
 }
 
-#[test]
-#[cfg(target_os = "linux")]
-fn a_watch_tells_of_no_hidden_file() {
-    let tree = Tree::new(&["R/.netrc", "R/a"]);
-    let mut watch = fs_sandbox::TreeWatch::new(&tree.sandbox()).unwrap();
-    tree.write("R/.netrc", "new");
-    assert_eq!(watch.changes(), fs_sandbox::TreeChange::Files(Vec::new()));
-}
-
 /// Wine keeps of a list only what Unix modes can say, and always adds the parent's entries.
 #[test]
 #[cfg(windows)]

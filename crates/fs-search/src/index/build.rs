@@ -2,17 +2,14 @@
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant, SystemTime};
 
-use fs_sandbox::{
-    Entry, Event, File, Kind, Reach, ResolvedPath, Skip, TreeWatch, Visitor, WalkEnd,
-};
+use fs_sandbox::{Entry, Event, File, ResolvedPath, Visitor, WalkEnd};
 use fs_text::{Buffer, Bytes, Text};
 use parking_lot::{Mutex, MutexGuard};
 
 use super::Shared;
-use super::listing::{Listing, Watched};
 use super::signatures::{Filter, Known, Signatures, Stamps};
 
 /// While searches run, the builder works only for the first of these in each sum of the two.
@@ -32,12 +29,11 @@ pub(super) struct Requests {
     is_due: bool,
     has_thread: bool,
     last_search: Option<Instant>,
-    pub(super) retired: Vec<Watched>,
     pub(super) is_dropped: bool,
 }
 
-/// Notes a search, and has a pass made if it `is_due`, taking in `place` from now on.
-pub(super) fn request(shared: &Arc<Shared>, is_due: bool, place: Option<&ResolvedPath>) {
+/// Notes a search. If it was slow at some `place`, has a pass made, which takes that in from now on.
+pub(super) fn request(shared: &Arc<Shared>, place: Option<&ResolvedPath>) {
     let holds = |outer: &ResolvedPath, inner: &ResolvedPath| inner.below(outer).is_some();
     let mut requests = shared.requests.lock();
     requests.last_search = Some(Instant::now());
@@ -48,7 +44,7 @@ pub(super) fn request(shared: &Arc<Shared>, is_due: bool, place: Option<&Resolve
         requests.places.insert(0, place.clone());
         requests.places.truncate(MAX_PLACES);
     }
-    requests.is_due |= is_due || !requests.retired.is_empty();
+    requests.is_due |= place.is_some();
     if requests.is_due && !requests.has_thread {
         let shared = shared.clone();
         requests.has_thread = std::thread::Builder::new()
@@ -75,24 +71,19 @@ fn maintain(shared: &Shared) {
             continue;
         }
         let places = requests.places.clone();
-        let retired = std::mem::take(&mut requests.retired);
         let started = Instant::now();
-        MutexGuard::unlocked(&mut requests, || {
-            drop(retired);
-            pass(shared, &places);
-        });
+        MutexGuard::unlocked(&mut requests, || pass(shared, &places));
         // Searches during the pass asked only for what it has now done, unless they named a new place.
-        requests.is_due = requests.places != places || !requests.retired.is_empty();
+        requests.is_due = requests.places != places;
         // A tree that never stops changing must not keep a core busy.
         rested = Instant::now() + (started.elapsed() * 3).min(Duration::from_secs(5));
     }
     *requests = Requests::default();
     drop(requests);
     *shared.signatures.lock() = Signatures::default();
-    *shared.watched.lock() = None;
 }
 
-/// Indexes the files in `places` that aren't yet, forgets those that are gone, and lists the tree anew.
+/// Indexes the files in `places` that aren't yet, and forgets those that are gone.
 pub(super) fn pass(shared: &Shared, places: &[ResolvedPath]) {
     let _alone = shared.building.lock();
     let pace = Pace { shared, working_since: Mutex::new(Instant::now()) };
@@ -109,12 +100,6 @@ pub(super) fn pass(shared: &Shared, places: &[ResolvedPath]) {
     });
     if is_whole {
         shared.signatures.lock().retain(&live);
-    }
-    drop(live);
-    if shared.options.watch {
-        let listed = list(&pace);
-        let old = std::mem::replace(&mut *shared.watched.lock(), listed);
-        drop(old);
     }
 }
 
@@ -158,7 +143,7 @@ impl Visitor for Indexer<'_> {
 
     fn visit(&self, entry: &Entry<'_>, buffer: &mut Buffer, _: &dyn Fn() -> bool) -> Option<u64> {
         let Shared { signatures, options, .. } = self.shared;
-        let stamp = entry.metadata().ok()?.stamp();
+        let stamp = entry.stamp().ok()?;
         let room = {
             let signatures = signatures.lock();
             if signatures.knows(stamp) {
@@ -204,71 +189,4 @@ fn read(file: File, buffer: &mut Buffer, mut room: usize) -> Option<(Known, Vec<
     // Otherwise its text depends on which encoding a search names.
     let is_known = runs.basis() == fs_text::Basis::Known;
     Some(if is_known { (Known::Text, filters) } else { (Known::Opaque, Vec::new()) })
-}
-
-/// The whole tree under a watch, if the system can vouch for all of it.
-fn list(pace: &Pace<'_>) -> Option<Watched> {
-    let lister = Lister {
-        watch: Mutex::new(TreeWatch::new(&pace.shared.sandbox)?),
-        passed_over: Mutex::default(),
-        failed: false.into(),
-    };
-    let mut listing = Listing::default();
-    let room = (pace.shared.options.memory_bytes / 2).min(u32::MAX as usize / 2);
-    let end = walk(pace, &ResolvedPath::TOP, &lister, |event| {
-        match event {
-            Event::Item((path, kind, skip, stamp)) => listing.push(path.names(), kind, skip, stamp),
-            // It may become readable without any event that we would see.
-            Event::Skipped(Skip::Unreadable) => return ControlFlow::Break(()),
-            Event::Skipped(_) => {}
-        }
-        if listing.bytes() > room || lister.failed.load(Relaxed) {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
-    })?;
-    (end == WalkEnd::Finished)
-        .then(|| Watched { watch: lister.watch.into_inner(), listing: Arc::new(listing) })
-}
-
-/// On one thread, a directory is visited before it is read, so no change can slip between the two.
-struct Lister {
-    watch: Mutex<TreeWatch>,
-    passed_over: Mutex<std::collections::HashSet<ResolvedPath>>,
-    failed: AtomicBool,
-}
-
-impl Visitor for Lister {
-    type Item = (ResolvedPath, Kind, Option<Skip>, Option<u64>);
-    type Scratch = ();
-
-    fn reach(&self, entry: &Entry<'_>) -> Reach {
-        self.passed_over.lock().insert(entry.path().clone());
-        Reach::Entry
-    }
-
-    fn visit(&self, entry: &Entry<'_>, (): &mut (), _: &dyn Fn() -> bool) -> Option<Self::Item> {
-        let skip = self
-            .passed_over
-            .lock()
-            .remove(entry.path())
-            .then(|| if entry.is_hidden() { Skip::Hidden } else { Skip::Ignored });
-        if entry.kind() == Kind::Directory && skip.is_none() && !self.watch.lock().add(entry) {
-            self.failed.store(true, Relaxed);
-        }
-        // A write under one of a file's other names raises no event here.
-        if entry.name().ends_with("ignore")
-            && entry.is_hidden()
-            && entry.metadata().is_ok_and(|file| file.kind == Kind::File && file.links > 1)
-        {
-            self.failed.store(true, Relaxed);
-        }
-        let stamp = (entry.may_read() && skip.is_none())
-            .then(|| entry.metadata().ok())
-            .flatten()
-            .filter(|file| file.links == 1)
-            .map(|file| file.stamp());
-        Some((entry.path().clone(), entry.kind(), skip, stamp))
-    }
 }

@@ -1,4 +1,4 @@
-//! The four-byte sequences that a text has, and those that a pattern needs.
+//! The sequences of four bytes or three letters that a text has, and those that a pattern needs.
 //!
 //! Both sides fold case with the same function, so one index serves every kind of query.
 
@@ -6,8 +6,8 @@ use std::borrow::Cow;
 
 use regex_syntax::hir::{Class, Hir, HirKind};
 
-/// A class with more members than this isn't one letter in its various cases.
-const MAX_CASES: usize = 4;
+/// A part of a regex that matches no more texts than this is spelled out, together with its neighbours.
+const MAX_SPELLINGS: usize = 16;
 
 /// A condition that every text with a match meets.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,56 +59,98 @@ impl Grams {
     }
 
     fn of(hir: &Hir) -> Self {
+        if let Some(texts) = spellings(hir) {
+            return Self::one_of(&texts);
+        }
+        match hir.kind() {
+            HirKind::Capture(group) => Self::of(&group.sub),
+            HirKind::Repetition(repetition) if repetition.min > 0 => Self::of(&repetition.sub),
+            HirKind::Alternation(choices) => Self::Any(choices.iter().map(Self::of).collect()),
+            HirKind::Concat(parts) => Self::of_sequence(parts),
+            _ => Self::All(Vec::new()),
+        }
+    }
+
+    /// Each run of parts that can be spelled out counts as one, so its sequences span the parts.
+    fn of_sequence(parts: &[Hir]) -> Self {
         let mut all = Vec::new();
-        let mut literal = String::new();
-        collect(hir, &mut literal, &mut all);
-        flush(&mut literal, &mut all);
+        let mut run = empty_text();
+        for part in parts {
+            let Some(next) = spellings(part) else {
+                all.push(Self::one_of(&std::mem::replace(&mut run, empty_text())));
+                all.push(Self::of(part));
+                continue;
+            };
+            if !extend(&mut run, &next) {
+                all.push(Self::one_of(&std::mem::replace(&mut run, next)));
+            }
+        }
+        all.push(Self::one_of(&run));
         Self::All(all)
     }
-}
 
-/// Extends `literal` by what `hir` must match next, and moves it to `all` where that is uncertain.
-fn collect(hir: &Hir, literal: &mut String, all: &mut Vec<Grams>) {
-    match hir.kind() {
-        HirKind::Empty | HirKind::Look(_) => {}
-        HirKind::Capture(group) => collect(&group.sub, literal, all),
-        HirKind::Concat(parts) => parts.iter().for_each(|part| collect(part, literal, all)),
-        HirKind::Literal(bytes) => match std::str::from_utf8(&bytes.0) {
-            Ok(text) => literal.extend(text.chars().map(fold)),
-            Err(_) => flush(literal, all),
-        },
-        HirKind::Class(class) => match one_letter(class) {
-            Some(letter) => literal.push(letter),
-            None => flush(literal, all),
-        },
-        HirKind::Repetition(repetition) => {
-            flush(literal, all);
-            all.extend((repetition.min > 0).then(|| Grams::of(&repetition.sub)));
-        }
-        HirKind::Alternation(choices) => {
-            flush(literal, all);
-            all.push(Grams::Any(choices.iter().map(Grams::of).collect()));
-        }
+    fn one_of(texts: &[String]) -> Self {
+        let needed_for = |text: &String| {
+            let mut all = Vec::new();
+            for_each_hash(text.as_bytes(), |hash| all.push(Self::Has(hash)));
+            Self::All(all)
+        };
+        Self::Any(texts.iter().map(needed_for).collect())
     }
 }
 
-fn flush(literal: &mut String, all: &mut Vec<Grams>) {
-    for_each_hash(std::mem::take(literal).as_bytes(), |hash| all.push(Grams::Has(hash)));
+/// Every text that `hir` matches, folded, if there are few.
+fn spellings(hir: &Hir) -> Option<Vec<String>> {
+    let mut texts = match hir.kind() {
+        HirKind::Empty | HirKind::Look(_) => empty_text(),
+        HirKind::Capture(group) => spellings(&group.sub)?,
+        HirKind::Literal(bytes) => vec![str::from_utf8(&bytes.0).ok()?.chars().map(fold).collect()],
+        HirKind::Class(Class::Unicode(class)) => {
+            let members = class.iter().flat_map(|range| range.start()..=range.end());
+            let members = Vec::from_iter(members.take(MAX_SPELLINGS + 1));
+            if members.len() > MAX_SPELLINGS {
+                return None;
+            }
+            members.into_iter().map(|member| fold(member).into()).collect()
+        }
+        HirKind::Repetition(repetition) if repetition.max == Some(1) => {
+            [empty_text(), spellings(&repetition.sub)?].concat()
+        }
+        HirKind::Alternation(choices) => {
+            choices.iter().map(spellings).collect::<Option<Vec<_>>>()?.concat()
+        }
+        HirKind::Concat(parts) => {
+            let mut texts = empty_text();
+            for part in parts {
+                if !extend(&mut texts, &spellings(part)?) {
+                    return None;
+                }
+            }
+            texts
+        }
+        HirKind::Class(Class::Bytes(_)) | HirKind::Repetition(_) => return None,
+    };
+    texts.sort_unstable();
+    texts.dedup();
+    (texts.len() <= MAX_SPELLINGS).then_some(texts)
 }
 
-/// What all of the class's members fold to, if that is one character.
-fn one_letter(class: &Class) -> Option<char> {
-    let Class::Unicode(class) = class else { return None };
-    let members: Vec<_> = class
-        .iter()
-        .flat_map(|range| range.start()..=range.end())
-        .take(MAX_CASES + 1)
-        .map(fold)
-        .collect();
-    members
-        .first()
-        .copied()
-        .filter(|first| members.len() <= MAX_CASES && members.iter().all(|member| member == first))
+fn empty_text() -> Vec<String> {
+    vec![String::new()]
+}
+
+/// Makes `texts` each of them followed by each of `endings`, unless those would be too many.
+fn extend(texts: &mut Vec<String>, endings: &[String]) -> bool {
+    if let [only] = endings {
+        texts.iter_mut().for_each(|text| text.push_str(only));
+    } else if texts.len() * endings.len() <= MAX_SPELLINGS {
+        let longer =
+            |text: &String| Vec::from_iter(endings.iter().map(|end| format!("{text}{end}")));
+        *texts = texts.iter().flat_map(longer).collect();
+    } else {
+        return false;
+    }
+    true
 }
 
 fn fold(character: char) -> char {
@@ -132,9 +174,18 @@ pub(super) fn folded(text: &[u8]) -> Cow<'_, [u8]> {
 }
 
 pub(super) fn for_each_hash(text: &[u8], mut each: impl FnMut(u32)) {
-    for window in text.windows(4) {
+    let hash = |gram: u32| (u64::from(gram).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as u32;
+    let mut last_four = 0_u32;
+    let mut letters = 0;
+    for (index, byte) in text.iter().enumerate() {
         // Setting this bit makes capitals small. That it also merges some punctuation does no harm.
-        let gram = u32::from_le_bytes([window[0], window[1], window[2], window[3]]) | 0x2020_2020;
-        each((u64::from(gram).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as u32);
+        last_four = last_four << 8 | u32::from(byte | 0x20);
+        letters = if byte.is_ascii_alphabetic() { letters + 1 } else { 0_usize };
+        if index >= 3 {
+            each(hash(last_four));
+        }
+        if letters >= 3 {
+            each(hash(last_four & 0x00ff_ffff));
+        }
     }
 }

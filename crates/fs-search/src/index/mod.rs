@@ -6,19 +6,16 @@
 
 mod build;
 mod grams;
-mod listing;
 mod signatures;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use fs_sandbox::{ResolvedPath, Sandbox, TreeChange};
+use fs_sandbox::{ResolvedPath, Sandbox};
 use parking_lot::{Condvar, Mutex};
 
 pub(crate) use self::grams::Grams;
-pub(crate) use self::listing::{Listed, Step};
-use self::listing::{Listing, Watched};
 use self::signatures::Signatures;
 pub(crate) use self::signatures::{Verdict, Verdicts};
 
@@ -27,9 +24,6 @@ pub(crate) use self::signatures::{Verdict, Verdicts};
 pub struct IndexOptions {
     /// Files that don't fit in this are scanned every time. Default: 160 MiB.
     pub memory_bytes: usize,
-    /// Trust a file watcher, where it can vouch, instead of checking every file. It misses writes
-    /// through a memory map, or through a hard link made later in a directory that isn't searched. Default: no.
-    pub watch: bool,
     /// Nothing is indexed until a search has taken this long. Default: 50 ms.
     pub slow_search: Duration,
     /// A file is indexed only once it has been left alone for this long. Writes through a memory map
@@ -43,7 +37,6 @@ impl Default for IndexOptions {
     fn default() -> Self {
         Self {
             memory_bytes: 160 << 20,
-            watch: false,
             slow_search: Duration::from_millis(50),
             settling_time: Duration::from_secs(40),
             idle_time: Duration::from_secs(30 * 60),
@@ -59,7 +52,6 @@ struct Shared {
     sandbox: Sandbox,
     options: IndexOptions,
     signatures: Mutex<Signatures>,
-    watched: Mutex<Option<Watched>>,
     requests: Mutex<build::Requests>,
     requested: Condvar,
     /// Held during a pass over the files.
@@ -75,13 +67,12 @@ pub(crate) struct Consultation<'a> {
 }
 
 impl Index {
-    /// An empty index of `sandbox`, for searches of that same sandbox.
+    /// An empty index of `sandbox`, for searches of any that has the same folders.
     pub fn new(sandbox: Sandbox, options: IndexOptions) -> Self {
         Self(Arc::new(Shared {
             sandbox,
             options,
             signatures: Mutex::default(),
-            watched: Mutex::default(),
             requests: Mutex::default(),
             requested: Condvar::new(),
             building: Mutex::default(),
@@ -113,33 +104,10 @@ impl Consultation<'_> {
         self.shared.signatures.lock().verdicts(grams)
     }
 
-    /// The list of files, if the watcher vouches that it is the tree as of now.
-    pub(crate) fn listing(&self) -> Option<Arc<Listing>> {
-        let mut watched = self.shared.watched.lock();
-        match watched.as_mut()?.watch.changes() {
-            TreeChange::Files(paths) => {
-                let listing = watched.as_ref()?.listing.clone();
-                listing.forget_stamps(&paths);
-                Some(listing)
-            }
-            TreeChange::Unknown => {
-                // Closing an inotify queue takes the kernel many milliseconds.
-                self.shared.requests.lock().retired.extend(watched.take());
-                None
-            }
-        }
-    }
-
     /// Ends a search of `path`. One that was slow for want of the index has it brought up to date.
     pub(crate) fn finish(self, path: &ResolvedPath, lacked_signatures: bool) {
-        let shared = self.shared;
-        let lacks_listing = shared.options.watch && shared.watched.lock().is_none();
-        let elapsed = self.started.elapsed();
-        let wants_signatures = lacked_signatures && elapsed >= shared.options.slow_search;
-        // A walk alone is about a tenth of a search.
-        let is_due =
-            wants_signatures || lacks_listing && elapsed >= shared.options.slow_search / 10;
-        build::request(shared, is_due, wants_signatures.then_some(path));
+        let is_due = lacked_signatures && self.started.elapsed() >= self.shared.options.slow_search;
+        build::request(self.shared, is_due.then_some(path));
     }
 }
 

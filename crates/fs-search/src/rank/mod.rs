@@ -85,6 +85,8 @@ enum Visited {
 struct Pass<'a> {
     search: &'a Search<'a>,
     ranker: &'a Ranker,
+    /// Tells this sandbox's paths from the same ones in another.
+    folders: u64,
     question: Option<&'a Question>,
     is_late: &'a (dyn Fn() -> bool + Sync),
 }
@@ -103,24 +105,21 @@ impl Search<'_> {
         let mut ranking = Ranking::default();
         let mut candidates = Vec::new();
         let mut words = 0;
-        let end =
-            Pass { search: self, ranker, question: Some(question), is_late }.run(
-                |event| match event {
-                    Event::Skipped(skip) => ranking.summary.skipped.count(skip),
-                    Event::Item(Visited::Unread) => ranking.unread += 1,
-                    Event::Item(Visited::Read(reading, candidate)) => {
-                        if let Some(profile) = &reading.profile {
-                            ranking.summary.files += 1;
-                            words += u64::from(profile.words);
-                        }
-                        if let Some(incomplete) = &reading.incomplete {
-                            _ = ranking.summary.count(incomplete.clone());
-                        }
-                        ranking.cut += u64::from(reading.is_cut);
-                        candidates.extend(candidate);
-                    }
-                },
-            );
+        let end = Pass::new(self, ranker, Some(question), is_late).run(|event| match event {
+            Event::Skipped(skip) => ranking.summary.skipped.count(skip),
+            Event::Item(Visited::Unread) => ranking.unread += 1,
+            Event::Item(Visited::Read(reading, candidate)) => {
+                if let Some(profile) = &reading.profile {
+                    ranking.summary.files += 1;
+                    words += u64::from(profile.words);
+                }
+                if let Some(incomplete) = &reading.incomplete {
+                    _ = ranking.summary.count(incomplete.clone());
+                }
+                ranking.cut += u64::from(reading.is_cut);
+                candidates.extend(candidate);
+            }
+        });
         ranking.summary = ranking.summary.ended(end);
 
         let scorer = Scorer::new(question, &candidates, ranking.summary.files, words);
@@ -195,7 +194,7 @@ impl Search<'_> {
 
     /// Has `ranker` read the files that it doesn't know, as far as it has room.
     pub fn prepare(&self, ranker: &Ranker) {
-        Pass { search: self, ranker, question: None, is_late: &|| !ranker.has_room() }.run(drop);
+        Pass::new(self, ranker, None, &|| !ranker.has_room()).run(drop);
     }
 
     fn text_of(
@@ -231,7 +230,18 @@ impl Reading {
     }
 }
 
-impl Pass<'_> {
+impl<'a> Pass<'a> {
+    fn new(
+        search: &'a Search<'a>,
+        ranker: &'a Ranker,
+        question: Option<&'a Question>,
+        is_late: &'a (dyn Fn() -> bool + Sync),
+    ) -> Self {
+        let folders = search.sandbox.folders().into_iter().map(|folder| folder.location);
+        let folders = rustc_hash::FxBuildHasher.hash_one(Vec::from_iter(folders));
+        Self { search, ranker, folders, question, is_late }
+    }
+
     fn run(&self, mut sink: impl FnMut(Event<Visited>) + Send) -> WalkEnd {
         let pass = self.ranker.begin_pass();
         let end = self.search.walk.run(self, |event| {
@@ -250,12 +260,12 @@ impl Pass<'_> {
         if entry.kind() != Kind::File {
             return passing(Incomplete::Special);
         }
-        let Some(metadata) = entry.metadata().ok().filter(|_| entry.may_read()) else {
+        let Some(stamp) = entry.stamp().ok().filter(|_| entry.may_read()) else {
             return passing(Incomplete::Unreadable);
         };
         // A profile depends on the path too.
-        let key = rustc_hash::FxBuildHasher.hash_one((metadata.id, entry.path().names()));
-        if let Some(known) = self.ranker.get(key, metadata.stamp()) {
+        let key = rustc_hash::FxBuildHasher.hash_one((self.folders, entry.path().names()));
+        if let Some(known) = self.ranker.get(key, stamp) {
             return Some(known);
         }
         if entry.is_placeholder() && entry.path() != self.search.walk.path() {

@@ -3,9 +3,7 @@
 mod sizes;
 mod tree;
 
-use std::borrow::Cow;
-
-use fs_sandbox::{Directory, Entry, Kind, fold};
+use fs_sandbox::{Hidden, Kind};
 use serde::Deserialize;
 
 use self::tree::Tree;
@@ -47,20 +45,23 @@ impl FileTool for ListDirectory {
             return sizes::list(call, directory.path(), depth, self.cursor.as_deref());
         }
         let cursors = Cursors::of(&(Self::NAME, directory.path()));
-        let (all, mut hidden) = sorted(&directory, self.show_hidden);
+        let dotfiles = if self.show_hidden { Hidden::Shown } else { Hidden::LeftOut };
+        let all = directory.sorted(dotfiles);
+        let mut hidden = all.count_left_out();
         // A cursor holds a name, not an index, so that new and deleted entries shift nothing.
-        let first =
-            cursors.read::<(bool, String)>(self.cursor.as_deref())?.map_or(0, |(is_file, name)| {
-                let resume = (is_file, fold(&name), name.as_str());
-                all.partition_point(|entry| order(entry) < resume)
-            });
-        let entries = &all[first..];
+        let first = match cursors.read::<(bool, String)>(self.cursor.as_deref())? {
+            Some((true, file)) => all.position_of(&file, Kind::File),
+            Some((false, subdirectory)) => all.position_of(&subdirectory, Kind::Directory),
+            None => 0,
+        };
+        // No more than this fit, since each takes a name and a line end.
+        let fitting = call.limits.reply_bytes / 2 + 1;
+        let entries = &Vec::from_iter(all.entries_from(first).take(fitting));
 
         let mut reply = call.reply();
         reply.note_respelling(directory.was_respelled(), directory.path());
         let depth = self.depth.unwrap_or(1);
-        let tree =
-            (depth > 1).then(|| Tree::grow(call, &directory, entries, depth, self.show_hidden));
+        let tree = (depth > 1).then(|| Tree::grow(call, &directory, entries, depth, dotfiles));
         let mut items = Items::new(reply.budget, usize::MAX);
         _ = entries.iter().enumerate().try_for_each(|(index, entry)| match &tree {
             _ if !items.is_empty() && index % 64 == 0 && tree.is_none() && call.should_stop() => {
@@ -100,12 +101,12 @@ impl FileTool for ListDirectory {
         }
         items.finish(|shown, next| {
             let mut reply = reply.clone();
-            if shown < all.len() && shown > 0 {
+            if shown < all.count() && shown > 0 {
                 reply.note(format!(
                     "{}-{} of {}",
                     first + 1,
                     first + shown,
-                    counted(all.len(), "entry")
+                    counted(all.count(), "entry")
                 ));
             }
             reply.cursor =
@@ -113,17 +114,4 @@ impl FileTool for ListDirectory {
             Ok(reply)
         })
     }
-}
-
-/// The entries to show, in order, and how many were left out as hidden.
-fn sorted(directory: &Directory, show_hidden: bool) -> (Vec<Entry<'_>>, usize) {
-    let (mut shown, hidden): (Vec<_>, Vec<_>) =
-        directory.entries().partition(|entry| show_hidden || !entry.is_hidden());
-    shown.sort_by_cached_key(order);
-    (shown, hidden.len())
-}
-
-/// Directories first, then by name ignoring case.
-fn order<'a>(entry: &Entry<'a>) -> (bool, Cow<'a, str>, &'a str) {
-    (entry.kind() != Kind::Directory, fold(entry.name()), entry.name())
 }

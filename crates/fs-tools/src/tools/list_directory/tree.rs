@@ -1,8 +1,7 @@
 //! A tree of names that spends the budget on its upper levels first.
 
-use fs_sandbox::{Directory, Entry, Ignores, Kind, ResolvedPath};
+use fs_sandbox::{Directory, Entry, Hidden, Ignores, Kind, ResolvedPath};
 
-use super::sorted;
 use crate::call::Call;
 use crate::format::{counted, listed_name, suffix};
 use crate::reply::Reply;
@@ -34,7 +33,7 @@ impl Tree {
         directory: &Directory,
         entries: &[Entry<'_>],
         depth: u64,
-        show_hidden: bool,
+        dotfiles: Hidden,
     ) -> Self {
         let ignores = Ignores::above(call.sandbox, directory.path()).within(directory);
         let mut top = nodes(directory, entries, &ignores, true);
@@ -52,7 +51,8 @@ impl Tree {
                     node.mark = UNREADABLE;
                     continue;
                 };
-                let (entries, hidden_here) = sorted(&directory, show_hidden);
+                let sorted = directory.sorted(dotfiles);
+                let entries = Vec::from_iter(sorted.entries_from(0));
                 let children = nodes(
                     &directory,
                     &entries,
@@ -61,7 +61,7 @@ impl Tree {
                 );
                 let bytes = cost(&children, indent);
                 if bytes <= room {
-                    candidates.push((bytes, node, children, hidden_here));
+                    candidates.push((bytes, node, children, sorted.count_left_out()));
                 }
             }
             // Small directories first, so that one huge one doesn't crowd out the rest.

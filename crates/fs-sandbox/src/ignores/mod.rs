@@ -3,6 +3,8 @@
 //! Those of the repository around a folder lie outside the sandbox. They are read, but all that
 //! ever comes of them is whether an entry inside is ignored.
 
+mod verdicts;
+
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
@@ -10,7 +12,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use crate::directory::Source;
+pub(crate) use self::verdicts::Verdicts;
+use crate::directory::{Handle, Source};
 use crate::name::join;
 use crate::root::Root;
 use crate::spelling::names_of;
@@ -21,7 +24,7 @@ const GITIGNORE: &str = ".gitignore";
 const IGNORE: &str = ".ignore";
 
 /// The names whose contents decide what is ignored.
-pub(crate) const SOURCES: [&str; 3] = [GIT, GITIGNORE, IGNORE];
+const SOURCES: [&str; 3] = [GIT, GITIGNORE, IGNORE];
 
 /// A name that only a rule for all names matches.
 const UNHEARD_OF: &str = "0 any name 0";
@@ -35,11 +38,11 @@ const MAX_COMPILED: usize = 400;
 const MAX_COMPILED_BYTES: usize = 8 << 10;
 
 /// The ignore rules in force in one directory. Clones are cheap.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Ignores(Option<Arc<Layer>>);
 
 /// One file's rules, on top of those that give way to it.
-#[derive(PartialEq)]
+#[derive(PartialEq, Eq)]
 struct Layer {
     below: Ignores,
     rules: Arc<Rules>,
@@ -93,13 +96,53 @@ impl Ignores {
             !directory.path().is_top() && root.relative(directory.path()).is_empty();
         let above =
             if is_named_folder && self.0.is_none() { Self::around(root) } else { self.clone() };
-        let has = |name: &str| directory.kind_of(name).is_some();
-        handle.with(|open| above.with_files(root, open, directory.path(), has)).unwrap_or(above)
+
+        let kept = directory.view.ignored.lock().clone();
+        let verdicts = match kept {
+            Some(kept) if kept.above == above && kept.has_watched_sources(directory) => kept,
+            _ => {
+                let sources = Vec::from_iter(
+                    SOURCES.into_iter().filter_map(|name| directory.listing.find(name).ok()),
+                );
+                let rules = above.with_files_at(directory, handle, &sources);
+                match kept {
+                    Some(kept) if kept.above == above && kept.rules == rules => kept,
+                    _ => Verdicts::keep(directory, above, rules, sources),
+                }
+            }
+        };
+        let rules = verdicts.rules.clone();
+        _ = directory.ignored.set(verdicts);
+        rules
     }
 
     /// Whether `entry` is ignored. `.git` always is, as it is for git.
+    #[inline]
     pub fn ignores(&self, entry: &Entry<'_>) -> bool {
-        entry.name() == GIT || self.0.is_some() && self.ignores_path(entry.path(), entry.kind())
+        if entry.name() == GIT {
+            return true;
+        }
+        let judge = || self.ignores_path(entry.path(), entry.kind());
+        match entry.directory.ignored.get() {
+            _ if self.0.is_none() => false,
+            Some(verdicts) if verdicts.rules == *self => verdicts.on(entry.index, judge),
+            _ => judge(),
+        }
+    }
+
+    /// Adds the ignore files of `directory`, which are its entries at `sources`.
+    fn with_files_at(&self, directory: &Directory, handle: &Handle, sources: &[usize]) -> Self {
+        if sources.is_empty() {
+            return self.clone();
+        }
+        let entries = Vec::from_iter(sources.iter().map(|index| directory.entry(*index)));
+        if directory.listing.is_watched() {
+            // From here on, the watch vouches for them.
+            entries.iter().for_each(|entry| _ = entry.stamp());
+        }
+        let has = |name: &str| entries.iter().any(|entry| entry.name() == name);
+        let added = handle.with(|open| self.with_files(&handle.root, open, directory.path(), has));
+        added.unwrap_or_else(|_| self.clone())
     }
 
     /// The rules of the repository that holds the folder, unless they ignore the folder itself.
@@ -216,9 +259,11 @@ impl Rules {
 
 impl PartialEq for Rules {
     fn eq(&self, other: &Self) -> bool {
-        self.text == other.text
+        self.text == other.text && self.is_gits == other.is_gits
     }
 }
+
+impl Eq for Rules {}
 
 fn compile(text: &str) -> Arc<Gitignore> {
     if let Some(known) = COMPILED.lock().ok().and_then(|compiled| compiled.get(text).cloned()) {

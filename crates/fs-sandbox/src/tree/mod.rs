@@ -1,0 +1,231 @@
+//! One folder's listings, each kept for as long as its directory is unchanged.
+//!
+//! A listing is reused if the directory still has the identity and times that it had when it was read,
+//! or if a watch has reported nothing there since. A change costs one directory.
+
+mod watcher;
+
+use std::collections::BTreeMap;
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant, SystemTime};
+
+use parking_lot::Mutex;
+
+use self::watcher::{Outcome, Watcher};
+use crate::directory::{Handle, Listing};
+use crate::root::Root;
+use crate::{FileId, Sandbox, sys};
+
+/// Deeper directories are read every time.
+const MAX_DEPTH: usize = 64;
+
+/// A full tree starts afresh this often, to make room for what is in use now.
+const FULL_TIME: Duration = Duration::from_secs(300);
+
+/// How a sandbox [remembers](Sandbox::remembering) its directories.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TreeOptions {
+    /// Directories that don't fit in this are read every time. Default: 32 MiB, for about 600,000 entries.
+    pub memory_bytes: usize,
+    /// On Linux, trust inotify instead of checking each directory, and each file's
+    /// [stamp](crate::Entry::stamp). It misses writes through a memory map, and through a hard link
+    /// that was made later and is outside the watched directories or gone again. Default: no.
+    pub watch: bool,
+}
+
+impl Default for TreeOptions {
+    fn default() -> Self {
+        Self { memory_bytes: 32 << 20, watch: false }
+    }
+}
+
+impl Sandbox {
+    /// A sandbox that reads a directory again only once it has changed, as do those narrowed from it.
+    /// That makes walks quicker, and changes none of their results.
+    #[must_use]
+    pub fn remembering(&self, options: TreeOptions) -> Self {
+        let share =
+            TreeOptions { memory_bytes: options.memory_bytes / self.roots.len(), ..options };
+        let roots = self.roots.iter().map(|root| Arc::new(root.with_tree(Tree::new(share))));
+        Self { roots: roots.collect(), ..self.clone() }
+    }
+}
+
+pub(crate) struct Tree {
+    options: TreeOptions,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    top: Option<Top>,
+    watcher: Option<Watcher>,
+}
+
+struct Top {
+    folder: FileId,
+    node: Arc<Node>,
+    planted: Instant,
+}
+
+/// One directory, by its path.
+struct Node {
+    /// From the folder.
+    path: String,
+    depth: usize,
+    /// What all the listings under one top take.
+    used_bytes: Arc<AtomicUsize>,
+    state: Mutex<NodeState>,
+}
+
+#[derive(Default)]
+struct NodeState {
+    kept: Option<Kept>,
+    children: BTreeMap<Box<str>, Arc<Node>>,
+    /// So is every directory above it.
+    is_watched: bool,
+    /// How many changes the watch has reported. One during a read makes that read outdated.
+    changes: u64,
+}
+
+struct Kept {
+    listing: Arc<Listing>,
+    /// The directory's, unless the listing is watched.
+    version: Option<u64>,
+    used_bytes: Arc<AtomicUsize>,
+}
+
+/// A directory's place in a tree. It must be taken before the directory is opened: if another takes
+/// the name after that, the parent's watch reports it and the node is cut off.
+pub(crate) struct Branch {
+    node: Arc<Node>,
+    /// It is the top, or its parent was being watched by then.
+    may_be_watched: bool,
+}
+
+impl Tree {
+    fn new(options: TreeOptions) -> Self {
+        Self { options, state: Mutex::default() }
+    }
+
+    /// The top of the tree, once every change that has finished is taken into account.
+    pub(crate) fn top(&self, root: &Root, folder: &sys::Dir) -> Option<Branch> {
+        let id = folder.own_metadata().ok()?.id;
+        let state = &mut *self.state.lock();
+        if self.options.watch && state.watcher.is_none() {
+            state.watcher = Watcher::new();
+        }
+        let outcome = state.watcher.as_mut().map(|watcher| watcher.catch_up(root));
+        let is_usable = |top: &Top| {
+            let is_stuck = self.is_full(&top.node) && top.planted.elapsed() > FULL_TIME;
+            top.folder == id && outcome != Some(Outcome::Lost) && !is_stuck
+        };
+        let top = state.top.take().filter(is_usable).unwrap_or_else(|| {
+            let node = Node::new(String::new(), 0, Arc::default());
+            Top { folder: id, node, planted: Instant::now() }
+        });
+        let node = state.top.insert(top).node.clone();
+        Some(Branch { node, may_be_watched: state.watcher.is_some() })
+    }
+
+    fn is_full(&self, node: &Node) -> bool {
+        node.used_bytes.load(Relaxed) >= self.options.memory_bytes
+    }
+}
+
+impl Node {
+    fn new(path: String, depth: usize, used_bytes: Arc<AtomicUsize>) -> Arc<Self> {
+        Arc::new(Self { path, depth, used_bytes, state: Mutex::default() })
+    }
+}
+
+impl Branch {
+    /// There is none where the tree has no room.
+    pub(crate) fn child(&self, name: &str, root: &Root) -> Option<Self> {
+        let Node { path, depth, used_bytes, state } = &*self.node;
+        let mut state = state.lock();
+        let node = match state.children.get(name) {
+            Some(known) => known.clone(),
+            None if *depth >= MAX_DEPTH || root.tree.as_ref()?.is_full(&self.node) => return None,
+            None => {
+                let node = Node::new(crate::name::join(path, name), depth + 1, used_bytes.clone());
+                state.children.insert(name.into(), node.clone());
+                node
+            }
+        };
+        Some(Self { node, may_be_watched: state.is_watched })
+    }
+
+    pub(crate) fn watched_listing(&self) -> Option<Arc<Listing>> {
+        let state = self.node.state.lock();
+        Some(&state.kept.as_ref()?.listing).filter(|listing| listing.is_watched()).cloned()
+    }
+
+    /// Watches a directory that is passed without being listed, so that those below it can be.
+    pub(crate) fn watch_on_the_way(&self, handle: &Handle) {
+        if self.may_be_watched && !self.node.state.lock().is_watched {
+            _ = handle.with(|open| self.watch(&handle.root, open));
+        }
+    }
+
+    /// The entries as of now of the directory `handle`, whose branch this is.
+    pub(crate) fn listing(&self, handle: &Handle) -> io::Result<Arc<Listing>> {
+        let (kept, changes) = {
+            let state = self.node.state.lock();
+            (state.kept.as_ref().map(|kept| (kept.listing.clone(), kept.version)), state.changes)
+        };
+        if let Some((listing, version)) = kept
+            && (listing.is_watched() || version == Some(handle.metadata()?.stamp()))
+        {
+            return Ok(listing);
+        }
+
+        let opened = handle.open_for_listing()?;
+        let is_watched = self.may_be_watched && self.watch(&handle.root, &opened);
+        let mut version = None;
+        if !is_watched && opened.has_reliable_times() {
+            let now = SystemTime::now();
+            version = opened.own_metadata()?.version(now);
+        }
+        let listing = Listing::read(&opened)?;
+        let listing = Arc::new(if is_watched { listing.watched() } else { listing });
+
+        let mut state = self.node.state.lock();
+        state.kept = None;
+        state.children.retain(|name, _| listing.find(name).is_ok());
+        let has_room = handle.root.tree.as_ref().is_some_and(|tree| !tree.is_full(&self.node));
+        if has_room && state.changes == changes && (is_watched || version.is_some()) {
+            let used_bytes = self.node.used_bytes.clone();
+            used_bytes.fetch_add(listing.bytes(), Relaxed);
+            state.kept = Some(Kept { listing: listing.clone(), version, used_bytes });
+        }
+        Ok(listing)
+    }
+
+    /// Whether the directory is being watched, from now on or since earlier.
+    fn watch(&self, root: &Root, open: &sys::Dir) -> bool {
+        let Some(tree) = &root.tree else { return false };
+        let mut state = tree.state.lock();
+        state.watcher.as_mut().is_some_and(|watcher| watcher.add(&self.node, open))
+    }
+}
+
+impl Drop for Kept {
+    fn drop(&mut self) {
+        self.used_bytes.fetch_sub(self.listing.bytes(), Relaxed);
+    }
+}
+
+impl std::fmt::Debug for Tree {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Tree").field("options", &self.options).finish_non_exhaustive()
+    }
+}
+
+impl std::fmt::Debug for Branch {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Branch").field("path", &self.node.path).finish_non_exhaustive()
+    }
+}
