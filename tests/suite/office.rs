@@ -117,9 +117,9 @@ fn restarting_a_sub_clause_does_not_restart_the_clauses_around_it() {
         let properties = format!(r#"<numPr><ilvl val="{depth}"/><numId val="{list}"/></numPr>"#);
         format!("<p><pPr>{properties}</pPr>{}</p>", run("", "x"))
     };
-    let body = [(1, 0), (2, 1), (1, 0)].map(item).concat();
+    let body = [(1, 0), (2, 1), (1, 0), (2, 0)].map(item).concat();
     let parts = [("word/numbering.xml", "numbering", element("numbering", &numbering))];
-    assert_eq!(read(docx(&body, &parts)).body, "1. x\n  7. x\n2. x\n");
+    assert_eq!(read(docx(&body, &parts)).body, "1. x\n  7. x\n2. x\n3. x\n");
 }
 
 #[test]

@@ -15,7 +15,7 @@ pub(crate) struct Level {
     /// The label, with `%1` for the outermost level's number, and so on.
     pub(crate) pattern: String,
     pub(crate) start: u32,
-    /// The count goes back to `start` at this use of the list's first item of this level.
+    /// The count goes back to `start` if this use of the list begins at this level.
     pub(crate) starts_afresh: bool,
     /// Only so many of the outer levels restart it. By default, all do.
     pub(crate) restarted_by: Option<usize>,
@@ -27,7 +27,8 @@ pub(crate) struct Level {
 #[derive(Default)]
 pub(crate) struct Counters {
     lists: HashMap<u32, [Option<u32>; LEVELS]>,
-    begun: HashSet<(u32, usize)>,
+    /// An instance restarts its list once, at whichever level it is first used.
+    restarted: HashSet<u32>,
 }
 
 impl Counters {
@@ -49,7 +50,7 @@ impl Counters {
                 }
                 continue;
             }
-            if index == depth && other.starts_afresh && self.begun.insert((instance, index)) {
+            if index == depth && other.starts_afresh && self.restarted.insert(instance) {
                 counts[index] = None;
             }
             // An outer level that was skipped counts as having had its first item.
