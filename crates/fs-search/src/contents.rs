@@ -126,6 +126,7 @@ impl Visitor for ContentSearch<'_> {
     type Item = FileReport;
     type Scratch = Scratch;
 
+    #[inline]
     fn wants(&self, entry: &Entry<'_>) -> bool {
         matches!(entry.kind(), Kind::File | Kind::Special)
             && (self.search.filter.wants(entry) || self.search.looks_inside(entry))
@@ -139,11 +140,14 @@ impl Visitor for ContentSearch<'_> {
         self.search.filter.reach(entry)
     }
 
+    #[inline]
     fn is_settled(&self, entry: &Entry<'_>) -> bool {
-        let Some((verdicts, stamp)) = self.verdicts.as_ref().zip(entry.known_stamp()) else {
+        let (Some(verdicts), Some(stamp), Some(mark)) =
+            (&self.verdicts, entry.known_stamp(), entry.mark())
+        else {
             return false;
         };
-        verdicts.on(stamp) == Verdict::NoMatch && entry.may_read() && !self.is_only_unpacked(entry)
+        verdicts.rules_out(stamp, mark) && entry.may_read() && !self.is_only_unpacked(entry)
     }
 
     fn count_settled(&self, entries: u64) {

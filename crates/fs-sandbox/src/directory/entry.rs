@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use super::{Directory, Handle, Source};
 use crate::members::Inside;
@@ -85,7 +86,14 @@ impl<'a> Entry<'a> {
         self.directory.listing.stamp(self.index)
     }
 
+    /// A place for a visitor to note what it has learned of the known stamp. It starts at 0.
+    #[inline]
+    pub fn mark(&self) -> Option<&'a AtomicU64> {
+        self.directory.listing.mark(self.index)
+    }
+
     /// Whether the rules let its contents be read.
+    #[inline]
     pub fn may_read(&self) -> bool {
         match &self.directory.source {
             Source::Folders(_) => false,

@@ -20,7 +20,7 @@ const MAX_VIEWS: usize = 4;
 const OWN_BYTES: usize = 600;
 
 /// A record, a stamp, and what views keep of an entry.
-const ENTRY_BYTES: usize = size_of::<Record>() + 16;
+const ENTRY_BYTES: usize = size_of::<Record>() + size_of::<Watched>() + 8;
 
 /// Entries in bytewise order of name.
 #[derive(Debug, Default)]
@@ -30,8 +30,8 @@ pub(crate) struct Listing {
     records: Vec<Record>,
     /// An entry could be a link with a protected name.
     pub(super) has_link_candidates: bool,
-    /// Each file's stamp, if the directory is watched. Any change there discards the listing.
-    stamps: Option<Box<[AtomicU64]>>,
+    /// One for each entry, if the directory is watched. Any change there discards the listing.
+    watched: Option<Box<[Watched]>>,
     /// The latest last.
     views: Mutex<Vec<Arc<View>>>,
 }
@@ -40,6 +40,12 @@ pub(crate) struct Listing {
 struct Record {
     name: Range<u32>,
     kind: Kind,
+}
+
+#[derive(Debug, Default)]
+struct Watched {
+    stamp: AtomicU64,
+    mark: AtomicU64,
 }
 
 impl Listing {
@@ -62,12 +68,12 @@ impl Listing {
 
     /// This listing, for a directory that was being watched when it was read.
     pub(crate) fn watched(self) -> Self {
-        let stamps = self.records.iter().map(|_| AtomicU64::new(NO_STAMP)).collect();
-        Self { stamps: Some(stamps), ..self }
+        let watched = self.records.iter().map(|_| Watched::default()).collect();
+        Self { watched: Some(watched), ..self }
     }
 
     pub(crate) fn is_watched(&self) -> bool {
-        self.stamps.is_some()
+        self.watched.is_some()
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -92,14 +98,19 @@ impl Listing {
 
     #[inline]
     pub(super) fn stamp(&self, index: usize) -> Option<u64> {
-        let stamp = self.stamps.as_ref()?[index].load(Relaxed);
+        let stamp = self.watched.as_ref()?[index].stamp.load(Relaxed);
         (stamp != NO_STAMP).then_some(stamp)
+    }
+
+    #[inline]
+    pub(super) fn mark(&self, index: usize) -> Option<&AtomicU64> {
+        Some(&self.watched.as_ref()?[index].mark)
     }
 
     pub(super) fn keep_stamp(&self, index: usize, metadata: &Metadata) {
         // A write under one of a file's other names raises no event here.
-        if let (Some(stamps), Kind::File, 1) = (&self.stamps, metadata.kind, metadata.links) {
-            stamps[index].store(metadata.stamp(), Relaxed);
+        if let (Some(watched), Kind::File, 1) = (&self.watched, metadata.kind, metadata.links) {
+            _ = watched[index].stamp.compare_exchange(NO_STAMP, metadata.stamp(), Relaxed, Relaxed);
         }
     }
 

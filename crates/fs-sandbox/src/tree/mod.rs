@@ -27,7 +27,7 @@ const FULL_TIME: Duration = Duration::from_secs(300);
 /// How a sandbox [remembers](Sandbox::remembering) its directories.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TreeOptions {
-    /// Directories that don't fit in this are read every time. Default: 32 MiB, for about 600,000 entries.
+    /// Directories that don't fit in this are read every time. Default: 32 MiB, for about 500,000 entries.
     pub memory_bytes: usize,
     /// On Linux, trust inotify instead of checking each directory, and each file's
     /// [stamp](crate::Entry::stamp). It misses writes through a memory map, and through a hard link

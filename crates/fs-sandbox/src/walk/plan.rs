@@ -54,7 +54,9 @@ impl<'a, V: Visitor> Plan<'a, V> {
     fn add_directory(&mut self, directory: &Arc<Directory>, above: &Ignores) {
         let ignores =
             if self.walk.include_ignored { Ignores::default() } else { above.within(directory) };
-        let rest = self.walk.from.below(directory.path()).unwrap_or_default();
+        let Some(rest) = self.walk.from.below(directory.path()) else {
+            return self.add_entries(directory, 0, &ignores);
+        };
         let (name, inside) = rest.split_once('/').unwrap_or((rest, ""));
         let first = match directory.listing.find(name) {
             Ok(index) if !inside.is_empty() => {

@@ -5,7 +5,9 @@
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasherDefault, Hasher};
+use std::ops::RangeInclusive;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::grams::{Grams, folded, for_each_hash};
 
@@ -63,9 +65,24 @@ pub(crate) enum Verdict {
 pub(crate) struct Verdicts {
     files: Arc<Files>,
     candidates: Stamps,
+    /// A file that had filters at one of these versions of the index has them in this one.
+    versions: RangeInclusive<u64>,
 }
 
 impl Verdicts {
+    /// Whether the verdict is [`Verdict::NoMatch`]. The file's `mark` spares later searches a look
+    /// in the table of all files, which is too large for the processor's cache.
+    #[inline]
+    pub(crate) fn rules_out(&self, stamp: u64, mark: &AtomicU64) -> bool {
+        if !self.versions.contains(&mark.load(Relaxed)) {
+            if self.files.get(&stamp) != Some(&Known::Text) {
+                return false;
+            }
+            mark.store(*self.versions.end(), Relaxed);
+        }
+        !self.candidates.contains(&stamp)
+    }
+
     pub(crate) fn on(&self, stamp: u64) -> Verdict {
         match self.files.get(&stamp) {
             Some(Known::Text) if !self.candidates.contains(&stamp) => Verdict::NoMatch,
@@ -111,8 +128,20 @@ struct Slab {
     owners: [u64; 64],
 }
 
+/// The versions of an index since it last forgot a file. No other index has any of them.
+struct Versions(RangeInclusive<u64>);
+
+impl Default for Versions {
+    fn default() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        let first = NEXT.fetch_add(1, Relaxed) << 32;
+        Self(first..=first)
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Signatures {
+    versions: Versions,
     files: Arc<Files>,
     /// By the logarithm of their filters' size, and those with room last.
     slabs: [Vec<Slab>; MAX_BITS.ilog2() as usize + 1],
@@ -130,7 +159,7 @@ impl Signatures {
                 grams.among(slab.used, &|hash| slab.words[hash as usize & (slab.words.len() - 1)]);
             candidates.extend(places(passing).map(|place| slab.owners[place]));
         }
-        Some(Verdicts { files: self.files.clone(), candidates })
+        Some(Verdicts { files: self.files.clone(), candidates, versions: self.versions.0.clone() })
     }
 
     pub(super) fn knows(&self, stamp: u64) -> bool {
@@ -166,10 +195,13 @@ impl Signatures {
             }
         }
         Arc::make_mut(&mut self.files).insert(stamp, known);
+        let Versions(versions) = &mut self.versions;
+        *versions = *versions.start()..=versions.end() + 1;
     }
 
     /// Forgets every file but those in `live`.
     pub(super) fn retain(&mut self, live: &Stamps) {
+        self.versions = Versions::default();
         Arc::make_mut(&mut self.files).retain(|stamp, _| live.contains(stamp));
         for slabs in &mut self.slabs {
             for slab in slabs.iter_mut() {
