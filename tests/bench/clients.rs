@@ -44,6 +44,7 @@ impl Process {
         let state = tempfile::tempdir().unwrap();
         let mut command = Command::new(program);
         command.args(flags).arg(folder).env("MCP_STATE_DIR", state.path());
+        command.env("MCP_CACHE_DIR", state.path());
         Self(
             command
                 .stdin(Stdio::piped())

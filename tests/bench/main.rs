@@ -4,6 +4,7 @@
 mod calls;
 mod clients;
 mod documents;
+mod growth;
 mod http;
 mod one_tool;
 mod rmcp_peer;
@@ -12,10 +13,11 @@ mod search;
 
 use std::time::Instant;
 
-const SECTIONS: [(&str, fn()); 7] = [
+const SECTIONS: [(&str, fn()); 8] = [
     ("search", search::run),
     ("calls", calls::run),
     ("scaling", scaling::run),
+    ("growth", growth::run),
     ("start", calls::start),
     ("http", http::run),
     ("one-tool", one_tool::run),

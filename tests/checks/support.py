@@ -42,6 +42,7 @@ def folder(files):
         root = Path(home).resolve() / "files"
         root.mkdir()
         os.environ["MCP_STATE_DIR"] = str(root.parent / "state")
+        os.environ["MCP_CACHE_DIR"] = str(root.parent / "cache")
         for name, contents in files.items():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).write_bytes(contents.encode() if isinstance(contents, str) else contents)

@@ -17,14 +17,14 @@ ANYDOC_PROGRAM = "import anydoc, sys; sys.stdout.buffer.write(anydoc.to_markdown
 
 
 class Server(contextlib.AbstractContextManager):
-    """A fresh server over stdio, with an empty state folder."""
+    """A fresh server over stdio, with an empty state folder, and an empty cache unless it is given one."""
 
     name = "ours"
     rows = staticmethod(markup.server_rows)
 
-    def __init__(self, binary, folder):
+    def __init__(self, binary, folder, cache=None):
         self.state = tempfile.TemporaryDirectory()
-        environment = {**os.environ, "MCP_STATE_DIR": self.state.name}
+        environment = {**os.environ, "MCP_STATE_DIR": self.state.name, "MCP_CACHE_DIR": cache or self.state.name}
         self.process = subprocess.Popen(
             [binary, folder], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
         )

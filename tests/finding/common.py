@@ -55,7 +55,7 @@ def visible_files(folder):
 
 class Server:
     def __init__(self, *arguments):
-        self.process = subprocess.Popen([SERVER, *map(str, arguments)], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.process = subprocess.Popen([SERVER, "--no-cache", *map(str, arguments)], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def __enter__(self):
         return self

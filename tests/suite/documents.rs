@@ -257,6 +257,39 @@ fn a_parser_that_hangs_is_ended() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_parser_ends_with_its_server() {
+    let mut deflater = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+    deflater.write_all("q Q ".repeat(1_000_000).as_bytes()).unwrap();
+    let tree = Tree::new(&[]);
+    tree.write("f", pdf_of_streams(&vec![deflater.finish().unwrap(); 400], "/Filter /FlateDecode"));
+    let mut client = tree.serve();
+    client.send("tools/call", json!({ "name": "search_in_files", "arguments": { "query": "x" } }));
+
+    let soon = |what: &dyn Fn() -> Option<String>| {
+        let after_a_pause = |_| {
+            std::thread::sleep(std::time::Duration::from_millis(20));
+            what()
+        };
+        (0..1000).find_map(after_a_pause).unwrap()
+    };
+    let parser = soon(&|| {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", client.process.id())).ok()?;
+        let children = |thread: std::fs::DirEntry| {
+            std::fs::read_to_string(thread.path().join("children")).ok()
+        };
+        threads.flatten().filter_map(children).find(|children| !children.is_empty())
+    });
+    let status =
+        || std::fs::read_to_string(format!("/proc/{}/status", parser.trim())).unwrap_or_default();
+    // It has its job once it has started another thread.
+    soon(&|| Some(status()).filter(|status| !status.contains("Threads:\t1\n")));
+    std::thread::sleep(std::time::Duration::from_millis(200));
+    client.process.kill().unwrap();
+    soon(&|| Some(status()).filter(|status| status.is_empty() || status.contains("zombie")));
+}
+
+#[test]
 fn gzip_is_read_and_searched_as_its_text() {
     let tree = Tree::new(&[]);
     let text = numbered_lines(30_000);

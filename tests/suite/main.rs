@@ -42,6 +42,7 @@ mod reviewing;
 mod rules;
 mod searching;
 mod setup;
+mod text_store;
 mod toolkit;
 mod users;
 mod whole_changes;

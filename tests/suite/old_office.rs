@@ -121,6 +121,18 @@ fn a_powerpoint_deck_gives_its_comments() {
 }
 
 #[test]
+fn word_6_is_read_in_the_encoding_that_its_text_is_in() {
+    let words = "Компания предлагает со склада в Москве следующий ассортимент";
+    let text = fs_text::encoding_for_label("windows-1251").unwrap().encode(words).0;
+    let mut main = vec![0; 0x300];
+    put(&mut main, 0, &self::words(&[0xa5dc, 101]));
+    put(&mut main, 0x18, &longs(&[0x300, 0x300 + text.len()]));
+    put(&mut main, 0x34, &longs(&[text.len()]));
+    main.extend(&*text);
+    assert_eq!(read(&[("WordDocument", main)]).body, format!("{words}\n"));
+}
+
+#[test]
 fn a_powerpoint_95_deck_is_refused_rather_than_called_empty() {
     let streams = ["PersistentStorage Directory", "PowerPoint Document"];
     let tree = stored(&streams.map(|name| (name, vec![0; 64])));

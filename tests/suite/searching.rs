@@ -234,3 +234,37 @@ fn a_glob_that_spells_out_a_link_finds_what_is_behind_it() {
         assert_eq!(client.call("search_in_files", query).names(), found);
     }
 }
+
+#[test]
+fn the_pages_of_hits_in_a_long_file_are_those_of_one_large_page() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let line = |number| {
+        let word = if rng.u16(..600) == 0 { "needle" } else { "hay" };
+        format!("{word} {number} é {}\n", "x".repeat(rng.usize(..60)))
+    };
+    let text: String = (0..40_000).map(line).collect();
+    let tree = Tree::new(&[("plain", &text)]);
+    tree.write("packed.gz", end_to_end::gzip(text.as_bytes()));
+    // A cursor skips ahead only in a file whose times are old enough to tell a later change from.
+    std::thread::sleep(std::time::Duration::from_millis(70));
+    let mut client = tree.serve();
+    for path in ["plain", "packed.gz"] {
+        let mut lines_in_pages_of = |hits| {
+            let search =
+                json!({ "query": "needle", "path": path, "context": 2, "max_results": hits });
+            let pages = joined(&client.pages("search_in_files", search));
+            std::collections::BTreeSet::from_iter(pages.lines().map(str::to_owned))
+        };
+        assert_eq!(lines_in_pages_of(3), lines_in_pages_of(1000), "{path}");
+    }
+    assert_eq!(joined(&client.pages("read_file", json!({ "path": "packed.gz" }))), text);
+}
+
+#[test]
+fn a_regex_that_could_take_too_long_over_a_line_is_not_given_it() {
+    let short = format!("{}b", "a".repeat(1000));
+    let tree = Tree::new(&[("long", &"a".repeat(100_000)), ("short", &short)]);
+    let search = json!({ "query": "(a{100}){100}b|a{900}b", "regex": true, "output": "files" });
+    let reply = tree.serve().call("search_in_files", search);
+    assert!(reply.body == "short\n" && reply.note.contains("1 too large"), "{reply:?}");
+}

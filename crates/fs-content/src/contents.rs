@@ -52,6 +52,7 @@ impl Contents<'_> {
             encoding: self.encodings.given().map(|named| named.encoding),
             fallback_encoding: self.encodings.fallback_for(file.as_ref().path()),
             identity: &|| identity(&metadata),
+            store_key: &|| crate::store::key_of(&named),
             ..portion.request()
         };
         match self.converter {

@@ -25,6 +25,7 @@ mod encodings;
 mod names;
 mod outline;
 mod outliner;
+mod store;
 mod unpacking;
 mod whole;
 
@@ -36,5 +37,6 @@ pub use names::{
 };
 pub use outline::of_document as outline_of_document;
 pub use outliner::{Outliner, serve_outliner};
+pub use store::TextStore;
 pub use unpacking::Containers;
 pub use whole::WholeText;

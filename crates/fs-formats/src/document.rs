@@ -3,6 +3,8 @@
 use std::fmt::Write;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use crate::error::one_line;
 use crate::{Entry, Error, Extract, Heading, Part, Remark, Unit, Unread, Wanted};
 
@@ -10,7 +12,7 @@ const MARKER_START: &str = "--- ";
 const MARKER_END: &str = " ---";
 
 /// The text of all or some of a document's parts, each under a marker such as `--- page 3 ---`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Document {
     text: String,
     lines: u64,
@@ -20,7 +22,7 @@ pub struct Document {
 }
 
 /// A part whose body has gone into the text.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Placed {
     part: Part,
     /// With its marker.

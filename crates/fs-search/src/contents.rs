@@ -8,7 +8,7 @@ use fs_text::Buffer;
 
 use crate::file_search::{FileReport, FileSearch, Incomplete};
 use crate::index::{Verdict, Verdicts};
-use crate::{Hit, Pattern, Search, Summary, Tally};
+use crate::{Hit, Landmark, Pattern, Search, Summary, Tally};
 
 /// Scanning this much that the index doesn't know makes it worth bringing up to date.
 const STALE_BYTES: u64 = 8 << 20;
@@ -74,6 +74,8 @@ pub struct FileHits {
     pub matches: u64,
     /// With [`Detail::Lines`], the lines.
     pub hits: Vec<Hit>,
+    /// A place shortly before those lines, for a [`crate::Resume`] at one of them.
+    pub landmark: Option<Landmark>,
     /// With [`Detail::Tally`], the counts.
     pub tally: Tally,
 }

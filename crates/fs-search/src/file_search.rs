@@ -2,13 +2,14 @@
 
 use std::io::{self, Read, Seek};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use fs_content::{Contents, Portion, WholeText};
 use fs_sandbox::{File, ResolvedPath};
 use fs_text::{Basis, Buffer, Document, ErrorKind, Opened, Origin, Remark, Run, Text, View};
 
 use crate::scan::Scan;
-use crate::{ContentQuery, Detail, FileHits, Resume, Search};
+use crate::{ContentQuery, Detail, FileHits, Landmark, Resume, Search};
 
 /// Why a file wasn't searched to its end.
 #[derive(Clone, Debug)]
@@ -62,6 +63,7 @@ impl FileSearch<'_> {
             path: self.path.clone(),
             count: scan.count,
             matches: scan.matches,
+            landmark: scan.landmark,
             tally: std::mem::take(&mut scan.tally),
             hits: scan.into_hits(),
         });
@@ -95,6 +97,7 @@ impl FileSearch<'_> {
         let contents =
             Contents { converter: self.search.converter, encodings: &self.search.encodings };
         let portion = Portion { view: View::Searched, interrupt: &interrupt, ..Portion::default() };
+        let version = file.metadata().version(SystemTime::now()).filter(|_| self.reads_forward());
         match contents.open(file, buffer, &portion) {
             Ok(Opened::Text(_, Origin::Document(document))) => {
                 scan.feed_document(&document);
@@ -106,37 +109,59 @@ impl FileSearch<'_> {
                 _ = scan.feed(Run::whole(&whole.text));
                 if whole.is_cut { Err(Incomplete::TooLarge) } else { Ok(Searched::Text) }
             }
-            Ok(Opened::Text(text, _)) => self.scan(text, scan).map(|()| Searched::Text),
+            Ok(Opened::Text(text, _)) => self.scan(text, version, scan).map(|()| Searched::Text),
             Ok(Opened::Archive(format)) if self.search.unpacks(self.path, format) => {
                 Ok(Searched::Members)
             }
             Ok(Opened::Archive(_)) => Err(Incomplete::Archive),
             Ok(Opened::Image | Opened::Binary) => Err(Incomplete::Binary),
             Err(error) => Err(match error.kind() {
-                ErrorKind::Interrupted => self.interrupted_at(0),
+                ErrorKind::Interrupted => self.interrupted(),
                 ErrorKind::Io => Incomplete::Unreadable,
                 _ => Incomplete::FailedDocument,
             }),
         }
     }
 
+    /// `version` is the file's, if landmarks in it are of use.
     fn scan(
         &self,
         text: Text<'_, impl Read + Seek>,
+        version: Option<u64>,
         scan: &mut Scan<'_>,
     ) -> Result<(), Incomplete> {
-        let mut runs = text.runs(self.query.max_line_bytes);
+        let mut runs = text.runs(self.query.max_line_bytes.min(self.query.pattern.max_line_bytes));
+        if let Some(landmark) = self.search.landmark
+            && self.resumes_here()
+            && version == Some(landmark.version)
+        {
+            runs.skip_to(landmark.place);
+            scan.next_line = landmark.line.into();
+            scan.landmark = Some(landmark);
+        }
         while let Some(run) = runs.next_run()? {
             if scan.feed(run).is_break() || run.is_last || (self.is_over)() {
                 break;
             }
+            if let (Some(version), Some(place), Ok(line)) =
+                (version, runs.place(), scan.next_line.try_into())
+            {
+                scan.pass(Landmark { version, line, place });
+            }
             if (self.search.walk.interrupt)() {
                 match self.reads_forward() {
-                    true if scan.has_advanced() => return Err(self.interrupted_at(scan.next_line)),
+                    true if scan.has_advanced() => {
+                        let (path, landmark) = (self.path.clone(), scan.landmark);
+                        return Err(Incomplete::Interrupted(Resume {
+                            path,
+                            line: scan.next_line,
+                            landmark,
+                        }));
+                    }
                     true => {}
                     // The file has had a whole search's time to itself, so another try is no use.
                     false if self.resumes_here() => return Err(Incomplete::TooLarge),
-                    false => return Err(self.interrupted_at(0)),
+                    false => return Err(self.interrupted()),
                 }
             }
         }
@@ -156,8 +181,8 @@ impl FileSearch<'_> {
         *self.path == self.search.walk.from
     }
 
-    fn interrupted_at(&self, line: u64) -> Incomplete {
-        Incomplete::Interrupted(Resume { path: self.path.clone(), line })
+    fn interrupted(&self) -> Incomplete {
+        Incomplete::Interrupted(Resume::at(self.path.clone()))
     }
 
     /// Whether the hits in a file's first part are the same whatever follows.

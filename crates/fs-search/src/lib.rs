@@ -26,6 +26,7 @@
 //! [`Search::rank`] orders files by a [`Question`] in plain words.
 
 mod contents;
+mod cost;
 mod file_search;
 mod filter;
 mod hit;
@@ -45,5 +46,5 @@ pub use index::{Index, IndexOptions};
 pub use names::{Found, NamePattern};
 pub use pattern::{Options, Pattern};
 pub use rank::{Passage, Purpose, Question, Ranker, Ranking, RelevantFile};
-pub use search::{Resume, Scope, Search, Skipped, Summary};
+pub use search::{Landmark, Resume, Scope, Search, Skipped, Summary};
 pub use tally::Tally;

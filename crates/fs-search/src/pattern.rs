@@ -28,6 +28,8 @@ pub struct Pattern {
     /// The alternatives that `matcher` was built from.
     regexes: Vec<String>,
     grams: OnceLock<Grams>,
+    /// It could take too long over a longer line.
+    pub(crate) max_line_bytes: usize,
     /// The text of a literal query.
     literal: Option<String>,
     options: Options,
@@ -63,7 +65,8 @@ impl Pattern {
     /// Finds `query`, read as `options` say.
     pub fn new(query: &str, options: Options) -> Result<Self> {
         if options.is_regex {
-            return Self::compile(query, options, Span::OneLine);
+            let pattern = Self::compile(query, options, Span::OneLine)?;
+            return Ok(Self { max_line_bytes: crate::cost::max_line_bytes(query), ..pattern });
         }
         let escaped = |line: &str| {
             let regex = regex_syntax::escape(line.strip_suffix('\r').unwrap_or(line));
@@ -101,6 +104,7 @@ impl Pattern {
             matcher,
             regexes,
             grams: OnceLock::new(),
+            max_line_bytes: usize::MAX,
             literal: None,
             loose: Default::default(),
             across_lines: None,

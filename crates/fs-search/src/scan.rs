@@ -6,7 +6,7 @@ use std::ops::{ControlFlow, Range};
 use fs_text::{Document, Run, Unit};
 
 use crate::loose::Flow;
-use crate::{ContentQuery, Detail, Hit, Line, Pattern, Tally};
+use crate::{ContentQuery, Detail, Hit, Landmark, Line, Pattern, Tally};
 
 pub(crate) struct Scan<'a> {
     query: &'a ContentQuery,
@@ -18,6 +18,10 @@ pub(crate) struct Scan<'a> {
     pub(crate) count: u64,
     pub(crate) matches: u64,
     pub(crate) tally: Tally,
+    /// A place before the first hit and its context.
+    pub(crate) landmark: Option<Landmark>,
+    /// The next, once it is far enough behind.
+    next_landmark: Option<Landmark>,
     hits: VecDeque<Hit>,
     /// The last lines before the next run, in case it starts with a hit.
     recent: VecDeque<Line>,
@@ -41,6 +45,8 @@ impl<'a> Scan<'a> {
             next_line: 1,
             count: 0,
             tally: Tally::default(),
+            landmark: None,
+            next_landmark: None,
             hits: VecDeque::new(),
             recent: VecDeque::new(),
             last_match: 0,
@@ -83,6 +89,15 @@ impl<'a> Scan<'a> {
                 ControlFlow::Continue(())
             }
             Detail::Lines => self.collect(run),
+        }
+    }
+
+    /// Hears that the next run starts at `here`.
+    pub(crate) fn pass(&mut self, here: Landmark) {
+        let is_behind =
+            |next: Landmark| u64::from(next.line) + self.query.context as u64 <= self.next_line;
+        if self.hits.is_empty() && self.next_landmark.is_none_or(is_behind) {
+            self.landmark = self.next_landmark.replace(here).or(self.landmark);
         }
     }
 

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use fs_content::{Encodings, is_named_as_archive, is_named_as_mail};
 use fs_sandbox::{Entry, ResolvedPath, Result, Sandbox, Skip, Walk, WalkEnd};
 
-use fs_text::{Converter, Format, Kind};
+use fs_text::{Converter, Format, Kind, RunStart};
 
 use crate::file_search::Incomplete;
 use crate::filter::Filter;
@@ -34,6 +34,23 @@ pub struct Resume {
     pub path: ResolvedPath,
     /// The first line still to report in that file, in the search's direction. 0 means all of it.
     pub line: u64,
+    /// Spares reading that file from its start. It changes no result.
+    pub landmark: Option<Landmark>,
+}
+
+/// A line's place in one version of a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Landmark {
+    pub(crate) version: u64,
+    pub(crate) line: u32,
+    pub(crate) place: RunStart,
+}
+
+impl Resume {
+    /// The start of `path`.
+    pub fn at(path: ResolvedPath) -> Self {
+        Self { path, ..Self::default() }
+    }
 }
 
 /// How many entries were left out, by reason. A directory counts once.
@@ -118,7 +135,7 @@ impl Summary {
 
     pub(crate) fn ended(mut self, end: WalkEnd) -> Self {
         if let WalkEnd::Interrupted(path) = end {
-            self.interrupted_at = Some(Resume { path, line: 0 });
+            self.interrupted_at = Some(Resume::at(path));
         }
         self
     }
@@ -131,6 +148,7 @@ pub struct Search<'a> {
     pub(crate) walk: Walk<'a>,
     pub(crate) filter: Filter,
     pub(crate) from_line: u64,
+    pub(crate) landmark: Option<Landmark>,
     pub(crate) converter: Option<&'a Converter>,
     pub(crate) encodings: Encodings,
     pub(crate) includes_archives: bool,
@@ -157,6 +175,7 @@ impl<'a> Search<'a> {
             walk,
             filter,
             from_line: 0,
+            landmark: None,
             converter: None,
             includes_archives: false,
             encodings: Encodings::default(),
@@ -215,6 +234,7 @@ impl<'a> Search<'a> {
     pub fn resume_at(mut self, resume: &Resume) -> Self {
         self.walk.from = resume.path.clone();
         self.from_line = resume.line;
+        self.landmark = resume.landmark;
         self
     }
 

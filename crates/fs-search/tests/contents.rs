@@ -55,7 +55,11 @@ fn hits_and_context_are_the_same_wherever_runs_and_pages_end() {
         query.context = rng.usize(..5);
         query.from_end = rng.bool();
         query.max_hits_per_file = rng.usize(1..20);
-        let from = Resume { path: fs_sandbox::ResolvedPath::from_names("f"), line: rng.u64(..40) };
+        let from = Resume {
+            path: fs_sandbox::ResolvedPath::from_names("f"),
+            line: rng.u64(..40),
+            landmark: None,
+        };
 
         let is_context = |number: &u64| is_hit.get(*number as usize - 1) == Some(&false);
         let mut expected: Vec<_> = (1..=60).filter(|number| !is_context(number)).collect();

@@ -102,7 +102,7 @@ fn search(seed: u64, sandbox: &Sandbox, index: Option<&Index>) -> Option<(Vec<St
         path: fs_sandbox::ResolvedPath::from_names(
             some(&mut rng, &["a/b/ ", "a/f2.rs", "f"]).concat(),
         ),
-        line: 0,
+        ..Resume::default()
     };
     let search = Search::new(sandbox, &scope).ok()?.resume_at(&resume);
     let search = if let Some(index) = index { search.indexed(index) } else { search };

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
@@ -9,6 +10,9 @@ use crate::{Document, Error};
 
 /// What an entry costs beyond its text.
 const ENTRY_BYTES: usize = 1024;
+
+/// A text that has gone unused for this long is the first to make way.
+const IDLE_TIME: Duration = Duration::from_secs(10 * 60);
 
 /// Says which file some bytes are, and which version of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,13 +35,12 @@ pub(crate) struct Cache {
 struct State {
     entries: HashMap<u128, Entry>,
     bytes: usize,
-    clock: u64,
 }
 
 struct Entry {
     version: u64,
     outcome: Parsed,
-    last_used: u64,
+    last_used: Instant,
 }
 
 impl Cache {
@@ -52,8 +55,7 @@ impl Cache {
             state.remove(identity.file);
             return None;
         }
-        state.clock += 1;
-        entry.last_used = state.clock;
+        entry.last_used = Instant::now();
         Some(entry.outcome.clone())
     }
 
@@ -66,28 +68,34 @@ impl Cache {
         }
         if state.bytes + bytes > self.capacity {
             // An eighth at a time, so that a full cache isn't sorted for every entry.
-            let mut oldest: Vec<_> = state
-                .entries
-                .iter()
-                .map(|(file, entry)| (std::cmp::Reverse(entry.last_used), *file))
-                .collect();
-            oldest.sort_unstable();
-            while let Some((_, file)) =
-                oldest.pop().filter(|_| state.bytes + bytes > self.capacity / 8 * 7)
-            {
-                state.remove(file);
-            }
+            state.shrink_to((self.capacity / 8 * 7).saturating_sub(bytes));
         }
         state.bytes += bytes;
-        state.clock += 1;
         state.entries.insert(
             identity.file,
-            Entry { version: identity.version, outcome, last_used: state.clock },
+            Entry { version: identity.version, outcome, last_used: Instant::now() },
         );
     }
 }
 
 impl State {
+    /// After the idle texts, those that were used last go. A search of more than fits will come to the
+    /// others sooner, so dropping the oldest would drop each just before it is needed.
+    fn shrink_to(&mut self, bytes: usize) {
+        let now = Instant::now();
+        let mut files = Vec::from_iter(self.entries.iter().map(|(file, entry)| {
+            let unused = now.duration_since(entry.last_used);
+            (unused < IDLE_TIME, unused, *file)
+        }));
+        files.sort_unstable();
+        for (.., file) in files {
+            if self.bytes <= bytes {
+                break;
+            }
+            self.remove(file);
+        }
+    }
+
     fn remove(&mut self, file: u128) {
         self.bytes -= self.entries.remove(&file).map_or(0, |entry| cost(&entry.outcome));
     }
@@ -95,4 +103,25 @@ impl State {
 
 fn cost(outcome: &Parsed) -> usize {
     ENTRY_BYTES + outcome.as_ref().map_or(0, |document| document.text().len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_scan_of_twice_what_fits_still_finds_most_of_that() {
+        let cache = Cache::new(100 * ENTRY_BYTES);
+        let scan = || {
+            let is_known = |file: &u128| {
+                let identity = Identity { file: *file, version: 0 };
+                let is_known = cache.get(identity).is_some();
+                cache.put(identity, Ok(Arc::default()));
+                is_known
+            };
+            (0..200).filter(is_known).count()
+        };
+        assert_eq!(scan(), 0);
+        assert!((0..3).all(|_| scan() >= 70));
+    }
 }

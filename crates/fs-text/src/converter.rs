@@ -1,5 +1,6 @@
 //! Opening any file as whatever a model can make most of.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::io::{Cursor, Read, Seek};
 use std::sync::Arc;
@@ -13,11 +14,11 @@ use crate::decode::from_utf32;
 use crate::detect::is_utf32;
 use crate::job::{Job, Parsed, wrong_answer};
 use crate::opened::Inner;
-use crate::unpacked::Unpacked;
+use crate::unpacked::{LastUnpacked, Unpacked};
 use crate::worker::Workers;
 use crate::{
     Buffer, Bytes, Document, Editable, Error, ErrorKind, Image, Isolation, Limits, Opened, Origin,
-    Request, Source, View, format_of, mailbox, unpacked_name,
+    Request, Source, Store, View, format_of, mailbox, unpacked_name,
 };
 
 /// Turns documents into text, unpacks compressed files and fits images, as far as this crate's features allow.
@@ -25,6 +26,8 @@ pub struct Converter {
     limits: Limits,
     workers: Workers,
     cache: Cache,
+    store: Option<Box<dyn Store>>,
+    last_unpacked: LastUnpacked,
 }
 
 /// Parses in this process, under the default limits.
@@ -41,7 +44,15 @@ impl Converter {
             limits,
             workers: Workers::new(isolation, limits),
             cache: Cache::new(limits.cache_bytes),
+            store: None,
+            last_unpacked: LastUnpacked::default(),
         }
+    }
+
+    /// This converter, keeping the text of whole documents in `store` too.
+    #[must_use]
+    pub fn storing(self, store: impl Store + 'static) -> Self {
+        Self { store: Some(Box::new(store)), ..self }
     }
 
     /// Its bounds.
@@ -127,7 +138,11 @@ impl Converter {
                 let (Source(Inner::Plain(file)), buffer) = bytes.into_parts() else {
                     return Err(Error::new(ErrorKind::NotBuiltIn, "is compressed twice"));
                 };
-                let unpacked = Unpacked::new(compression, file, Instant::now() + self.limits.time)?;
+                let mut unpacked =
+                    Unpacked::new(compression, file, Instant::now() + self.limits.time)?;
+                if let Some(identity) = (request.identity)() {
+                    unpacked.share(identity, self.last_unpacked.clone());
+                }
                 let bytes = Bytes::new(Source(Inner::Unpacked(unpacked)), buffer);
                 let request = Request { name: unpacked_name(request.name), ..*request };
                 self.open_bytes(bytes, &request, Origin::Compressed(format))
@@ -170,7 +185,21 @@ impl Converter {
     ) -> Result<Arc<Document>, Error> {
         // The words of a web page depend on the encoding that it is read in.
         let identity = (request.identity)().filter(|_| format.storage() != Storage::Source);
-        let known = identity.and_then(|identity| self.cache.get(identity));
+        let mut known = identity.and_then(|identity| self.cache.get(identity));
+        let store_key = LazyCell::new(|| (request.store_key)());
+        let store = || {
+            self.store
+                .as_deref()
+                .filter(|_| identity.is_some())
+                .and_then(|store| Some((store, store_key.as_ref()?)))
+        };
+        if known.is_none()
+            && let Some((identity, (store, key))) = identity.zip(store())
+            && let Some(document) = store.load(key).map(Arc::new)
+        {
+            self.cache.put(identity, Ok(document.clone()));
+            known = Some(Ok(document));
+        }
         let is_whole = matches!(&known, Some(Ok(document)) if document.rest(usize::MAX).is_none());
         // Some parts can be had singly, even if the whole is too much.
         if request.pages.is_some() && format.reads_in_parts() && !is_whole {
@@ -201,7 +230,13 @@ impl Converter {
                 {
                     self.cache.put(identity, outcome.clone());
                 }
-                outcome?
+                let document = outcome?;
+                if document.rest(usize::MAX).is_none()
+                    && let Some((store, key)) = store()
+                {
+                    store.save(key, &document);
+                }
+                document
             }
         };
         match request.pages {

@@ -30,6 +30,14 @@ impl<'a> Run<'a> {
     }
 }
 
+/// A place between two runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct RunStart {
+    offset: u64,
+    /// Otherwise all before it is ASCII.
+    follows_utf8: bool,
+}
+
 /// A text being read from start to end.
 pub struct Runs<'b, R> {
     text: Text<'b, R>,
@@ -58,7 +66,7 @@ impl<R: Read + Seek> Runs<'_, R> {
     /// The next run, if the last hasn't been given.
     pub fn next_run(&mut self) -> io::Result<Option<Run<'_>>> {
         let Some(offset) = self.offset else { return Ok(None) };
-        let mut length = RUN_BYTES;
+        let mut length = RUN_BYTES.min(self.max_line_bytes.saturating_add(2));
         let (end, is_last) = loop {
             let breaks = self.text.breaks();
             let window = self.text.bytes.window(offset, length)?;
@@ -89,6 +97,21 @@ impl<R: Read + Seek> Runs<'_, R> {
             text = self.with_lf.as_bytes();
         }
         Ok(Some(Run { text, is_last }))
+    }
+
+    /// Where the next run starts, if [`Self::skip_to`] could go there without misreading what follows.
+    pub fn place(&self) -> Option<RunStart> {
+        let settled = self.text.settled_encoding();
+        let offset = self.offset.filter(|_| settled.is_none_or(|encoding| encoding == UTF_8))?;
+        Some(RunStart { offset, follows_utf8: settled.is_some() })
+    }
+
+    /// Goes on from a place that an earlier reading of the same bytes came to.
+    pub fn skip_to(&mut self, place: RunStart) {
+        self.offset = Some(place.offset);
+        if place.follows_utf8 {
+            self.text.settled = Some(UTF_8);
+        }
     }
 
     /// What the encoding of the runs so far rests on.

@@ -91,7 +91,7 @@ impl AsRef<[u8]> for Shared {
     }
 }
 
-impl<R: Read> Read for Source<R> {
+impl<R: Read + Seek> Read for Source<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         match &mut self.0 {
             Inner::Plain(source) => source.read(buffer),

@@ -2,7 +2,7 @@
 
 use encoding_rs::Encoding;
 
-use crate::Identity;
+use crate::{Identity, StoreKey};
 
 /// Which form of a file is wanted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,6 +35,8 @@ pub struct Request<'a> {
     pub enough_bytes: usize,
     /// Lets extracted text be cached. It is asked only about documents.
     pub identity: &'a dyn Fn() -> Option<Identity>,
+    /// Lets it be kept in the converter's store too. It is asked only before parsing.
+    pub store_key: &'a dyn Fn() -> Option<StoreKey>,
     /// Asked while an isolated parser runs whether to give up.
     pub interrupt: &'a dyn Fn() -> bool,
 }
@@ -50,6 +52,7 @@ impl Default for Request<'_> {
             pages: None,
             enough_bytes: usize::MAX,
             identity: &|| None,
+            store_key: &|| None,
             interrupt: &|| false,
         }
     }

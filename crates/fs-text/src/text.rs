@@ -37,7 +37,7 @@ pub struct Text<'b, R> {
     pub(crate) bytes: Bytes<'b, R>,
     /// The length of the byte-order mark.
     pub(crate) start: u64,
-    settled: Option<&'static Encoding>,
+    pub(crate) settled: Option<&'static Encoding>,
     fallback: Option<&'static Encoding>,
     basis: Basis,
     has_lone_cr: bool,

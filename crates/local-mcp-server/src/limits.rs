@@ -42,6 +42,10 @@ pub(crate) fn converter(given: &Limits) -> fs_text::Limits {
     }
 }
 
+pub(crate) fn stored_text_bytes(given: &Limits) -> u64 {
+    given.stored_text_bytes.map_or(fs_content::TextStore::DEFAULT_BYTES, |bytes| bytes.get() as u64)
+}
+
 pub(crate) fn editor(given: &Limits) -> fs_edit::Limits {
     let default = fs_edit::Limits::default();
     fs_edit::Limits {

@@ -1,6 +1,7 @@
 //! This program as its own parser of documents, images and code.
 
 use std::io;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use fs_text::Isolation;
@@ -11,10 +12,20 @@ pub(crate) const FOR_DOCUMENTS: &str = "--internal-parser";
 pub(crate) const FOR_OUTLINES: &str = "--internal-outliner";
 
 pub(crate) fn isolation(argument: &str) -> io::Result<Isolation> {
+    Ok(Isolation::ChildProcess { program: program()?, arguments: vec![argument.into()] })
+}
+
+/// Tells this build of the parsers from any other, even one of the same version.
+#[expect(clippy::disallowed_methods, reason = "the program is no user's file")]
+pub(crate) fn build() -> Option<String> {
+    let file = program().ok()?.metadata().ok()?;
+    Some(format!("{} {} {:?}", env!("CARGO_PKG_VERSION"), file.len(), file.modified().ok()?))
+}
+
+fn program() -> io::Result<PathBuf> {
     // On Linux this name still leads to the running program after an upgrade has replaced its file.
-    let program = std::env::current_exe()
-        .map(|path| if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { path })?;
-    Ok(Isolation::ChildProcess { program, arguments: vec![argument.into()] })
+    let path = std::env::current_exe()?;
+    Ok(if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { path })
 }
 
 /// Serves as a parser, if this process was started as one.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::process::ExitCode;
 
-use fs_content::{Encodings, Named};
+use fs_content::{Encodings, Named, TextStore};
 use fs_edit::Editor;
 use fs_tools::{Converter, FileTools, Outliner, Ranker, ToolRule, TreeOptions};
 use mcp_dispatch::Dispatcher;
@@ -47,7 +47,7 @@ pub(crate) fn start(flags: &Flags, settings: &Settings, users: &[User]) -> Resul
         .index((!flags.no_index).then_some(index))
         .tree((!flags.no_index).then_some(tree))
         .ranker(Ranker::new(ranking_bytes))
-        .converter(Converter::new(parser::isolation(parser::FOR_DOCUMENTS)?, parsing))
+        .converter(converter(settings)?)
         .outliner(Outliner::new(parser::isolation(parser::FOR_OUTLINES)?, parsing));
     if settings.sandbox.may_append() {
         tools = tools.editor(editor(settings)?);
@@ -67,6 +67,17 @@ pub(crate) fn start(flags: &Flags, settings: &Settings, users: &[User]) -> Resul
         builder = builder.hook(AuditLog::open(path, VOCABULARY)?);
     }
     Ok(builder.try_build()?)
+}
+
+fn converter(settings: &Settings) -> Result<Converter> {
+    let limits = &settings.limits;
+    let converter =
+        Converter::new(parser::isolation(parser::FOR_DOCUMENTS)?, limits::converter(limits));
+    let Some((cache, build)) = settings.cache.as_ref().zip(parser::build()) else {
+        return Ok(converter);
+    };
+    let bytes = limits::stored_text_bytes(limits);
+    Ok(converter.storing(TextStore::new(cache, settings.sandbox.clone(), &build, bytes)))
 }
 
 /// Each has an index of its own.

@@ -34,6 +34,12 @@ pub struct Flags {
     /// Where undo history and the HTTP token are kept [env: MCP_STATE_DIR]
     #[arg(long, value_name = "DIR")]
     pub state_dir: Option<PathBuf>,
+    /// Where documents' text is kept between runs [env: MCP_CACHE_DIR]
+    #[arg(long, value_name = "DIR")]
+    pub cache_dir: Option<PathBuf>,
+    /// Keep no document's text on disk
+    #[arg(long)]
+    pub no_cache: bool,
     /// Never index a large tree to speed up later searches
     #[arg(long)]
     pub no_index: bool,
@@ -72,6 +78,7 @@ impl Flags {
         }
         self.config = self.config.or(variable("MCP_CONFIG").map(PathBuf::from));
         self.state_dir = self.state_dir.or(variable("MCP_STATE_DIR").map(PathBuf::from));
+        self.cache_dir = self.cache_dir.or(variable("MCP_CACHE_DIR").map(PathBuf::from));
         self
     }
 
@@ -94,6 +101,8 @@ impl Flags {
             deny,
             max_reply_bytes,
             state_dir,
+            cache_dir,
+            no_cache,
             no_index,
             watch,
             debug,
@@ -102,7 +111,12 @@ impl Flags {
         for folder in folders {
             arguments.push(absolute_text(&folder)?);
         }
-        let paths = [("--config", config), ("--audit-log", audit_log), ("--state-dir", state_dir)];
+        let paths = [
+            ("--config", config),
+            ("--audit-log", audit_log),
+            ("--state-dir", state_dir),
+            ("--cache-dir", cache_dir),
+        ];
         for (flag, path) in paths {
             if let Some(path) = path {
                 arguments.extend([flag.to_owned(), absolute_text(&path)?]);
@@ -121,6 +135,7 @@ impl Flags {
         }
         let switches = [
             ("--allow-write", allow_write),
+            ("--no-cache", no_cache),
             ("--no-index", no_index),
             ("--watch", watch),
             ("--debug", debug),
@@ -162,6 +177,8 @@ mod tests {
                 deny: vec!["-x".into(), "*.db".into()],
                 max_reply_bytes: Some(9000),
                 state_dir: Some(top.join("state")),
+                cache_dir: Some(top.join("cache")),
+                no_cache: true,
                 no_index,
                 watch: !no_index,
                 debug: true,

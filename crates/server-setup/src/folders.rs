@@ -27,6 +27,19 @@ pub(crate) fn state() -> Option<PathBuf> {
     }
 }
 
+/// The usual place for what the server can do without.
+pub(crate) fn own_cache() -> Option<PathBuf> {
+    if cfg!(windows) {
+        Some(state()?.join("local-mcp-server/cache"))
+    } else if cfg!(target_os = "macos") {
+        in_home("Library/Caches/local-mcp-server")
+    } else {
+        Some(
+            from_variable("XDG_CACHE_HOME").or_else(|| in_home(".cache"))?.join("local-mcp-server"),
+        )
+    }
+}
+
 /// A relative path is ignored, as the XDG specification asks.
 fn from_variable(name: &str) -> Option<PathBuf> {
     std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute())

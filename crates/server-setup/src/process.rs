@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-/// Confines a parser's process: to `memory_bytes`, to about `time` even if its server has died, and
-/// on Unix to the descriptors it has, so that it can open no file or socket.
+/// Confines a parser's process: to `memory_bytes`, and to about `time` even if its server has died. On
+/// Unix it ends with its server, and has only the descriptors it has, so it can open no file or socket.
 pub fn confine_process(memory_bytes: usize, time: Duration) {
     #[cfg(unix)]
     {
@@ -19,6 +19,8 @@ pub fn confine_process(memory_bytes: usize, time: Duration) {
             _ = setrlimit(resource, Rlimit { current: Some(limit), maximum: Some(limit) });
         }
     }
+    #[cfg(unix)]
+    end_with_parent();
     // Other systems don't enforce a limit on memory, so there the process watches itself.
     #[cfg(not(target_os = "linux"))]
     std::thread::spawn(move || {
@@ -27,6 +29,19 @@ pub fn confine_process(memory_bytes: usize, time: Duration) {
             && memory_stats::memory_stats().is_none_or(|used| used.physical_mem <= memory_bytes)
         {
             std::thread::sleep(Duration::from_millis(5));
+        }
+        std::process::exit(1);
+    });
+}
+
+/// Linux's own signal for this comes when the thread that started a process ends, which is too soon.
+#[cfg(unix)]
+fn end_with_parent() {
+    use std::os::unix::process::parent_id;
+    let server = parent_id();
+    _ = std::thread::Builder::new().stack_size(64 << 10).spawn(move || {
+        while parent_id() == server {
+            std::thread::sleep(Duration::from_millis(250));
         }
         std::process::exit(1);
     });

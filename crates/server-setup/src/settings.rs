@@ -25,6 +25,8 @@ pub struct Settings {
     pub audit_log: Option<PathBuf>,
     /// The state folder, unless none was given and the user has no home.
     pub state: Option<StateFolder>,
+    /// Where documents' text is kept, unless that is turned off or the user has no home.
+    pub cache: Option<PathBuf>,
     /// The issuer whose access tokens are accepted over HTTP, if there is one.
     pub oauth: Option<OAuthTable>,
     config: Config,
@@ -50,7 +52,9 @@ impl Settings {
         for state in state.iter().chain(&StateFolder::usual()) {
             builder = builder.protect(state.path());
         }
-        if let Some(path) = &audit_log {
+        let usual_cache = crate::folders::own_cache();
+        let cache = path_of(&flags.cache_dir, &table.cache_dir, &config).or(usual_cache.clone());
+        for path in [&cache, &usual_cache, &audit_log].into_iter().flatten() {
             builder = builder.protect(path);
         }
         if flags.config.is_some() {
@@ -72,6 +76,7 @@ impl Settings {
             max_reply_bytes,
             audit_log,
             state,
+            cache: cache.filter(|_| !flags.no_cache),
             oauth: table.oauth.clone(),
             config,
         })

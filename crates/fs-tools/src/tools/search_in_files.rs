@@ -174,12 +174,12 @@ impl FileTool for SearchInFiles {
             if summary.skipped.binary > 0 && one_file.clone().is_some_and(may_be_utf16) {
                 reply.note("if it is UTF-16 without a byte-order mark, pass encoding=\"utf-16le\"");
             }
-            reply.cursor = next.map(|Resume { path, line }| {
+            reply.cursor = next.map(|Resume { path, line, landmark }| {
                 // A line number is worth nothing once its file has changed.
                 let fingerprint = (*line > 0)
                     .then(|| Fingerprint::of(&call.sandbox.open(path).ok()?).ok())
                     .flatten();
-                cursors.write(&(path, line, fingerprint))
+                cursors.write(&(path, line, fingerprint, landmark))
             });
             Ok(reply)
         })
@@ -220,7 +220,7 @@ impl SearchInFiles {
     }
 
     fn resume_point(&self, call: &Call<'_>, cursors: &Cursors) -> Result<Resume> {
-        let (path, line, fingerprint): (ResolvedPath, u64, Option<Fingerprint>) =
+        let (path, line, fingerprint, landmark): (ResolvedPath, u64, Option<Fingerprint>, _) =
             cursors.read(self.cursor.as_deref())?.unwrap_or_default();
         if let Some(fingerprint) = fingerprint {
             let gone = |_| {
@@ -229,7 +229,7 @@ impl SearchInFiles {
             };
             fingerprint.check(&call.sandbox.open(&path).map_err(gone)?)?;
         }
-        Ok(Resume { path, line })
+        Ok(Resume { path, line, landmark })
     }
 
     /// It is empty unless symbols are wanted and can be had.
@@ -250,7 +250,7 @@ impl SearchInFiles {
         budget: usize,
         context_is_cut: &mut bool,
     ) -> ControlFlow<()> {
-        let at = |line| Resume { path: file.path.clone(), line };
+        let at = |line| Resume { path: file.path.clone(), line, landmark: file.landmark };
         match self.output {
             Output::Files => return items.push(at(0), &format!("{}\n", file.path)),
             Output::Count => return items.push(at(0), &format!("{}\t{}\n", file.path, file.count)),

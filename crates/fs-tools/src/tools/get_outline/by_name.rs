@@ -23,7 +23,7 @@ pub(super) fn outline(request: Request<'_>, search: Search<'_>, name: &str) -> R
     query.detail = Detail::Presence;
 
     let (path, shown_before): (ResolvedPath, usize) = cursors.read(cursor)?.unwrap_or_default();
-    let resume = Resume { path, line: 0 };
+    let resume = Resume::at(path);
     let interrupt = || call.should_stop();
     let mut items = Items::new(reply.budget, usize::MAX);
     let mut failed = 0;

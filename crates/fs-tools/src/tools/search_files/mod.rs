@@ -118,7 +118,7 @@ impl FileTool for SearchFiles {
 
         let mut reply = call.reply();
         reply.note_respelling(search.walk().was_respelled(), &start);
-        let resume = Resume { path: position.from.clone(), line: 0 };
+        let resume = Resume::at(position.from.clone());
         let interrupt = || call.should_stop();
         let search = search.resume_at(&resume).interrupt_when(&interrupt);
         let max_results = self.max_results.unwrap_or(200).min(reply.budget / MIN_LINE_BYTES);

@@ -82,6 +82,14 @@ fn read_older(bytes: &[u8]) -> Result<Extract, Error> {
     let document =
         office_oxide::doc::DocDocument::from_reader(Cursor::new(bytes)).map_err(failure)?;
     let mut out = Prose::default();
-    document.plain_text().lines().for_each(|line| out.line(line));
+    // The library takes every such file for Western European.
+    let western = document.plain_text();
+    let (stored, _, has_others) = encoding_rs::WINDOWS_1252.encode(&western);
+    let text = if has_others {
+        western.as_str().into()
+    } else {
+        crate::read::legacy::encoding_of(&stored).decode(&stored).0
+    };
+    text.lines().for_each(|line| out.line(line));
     Ok(Extract::whole(None, vec![out.into_part(1)]))
 }
