@@ -42,7 +42,7 @@ fn a_message_is_its_decoded_headers_and_body_however_its_lines_end() {
 fn a_body_is_read_once_unless_its_two_forms_say_different_things() {
     let html = "<p>The invoice is overdue by thirty days.<table><tr><td>a<td><td>9</table>";
     let shown = "The invoice is overdue by thirty days.\na\t\t9\n";
-    let both = format!("{shown}\n[plain-text version, which differs]\nAll is paid\n");
+    let both = format!("{shown}\n[only in the plain-text version]\nAll is paid\n");
     let same = "The invoice is overdue by thirty days. a 9\n";
     for (plain, text) in [("", shown), ("All is paid", &both), (same.trim_end(), same)] {
         let body = format!(

@@ -123,6 +123,23 @@ fn restarting_a_sub_clause_does_not_restart_the_clauses_around_it() {
 }
 
 #[test]
+fn a_field_inside_anothers_instruction_shows_nothing() {
+    let [begin, separate, end] = ["begin", "separate", "end"]
+        .map(|kind| format!(r#"<r><fldChar fldCharType="{kind}"/></r>"#));
+    let field =
+        |instruction: &str, shown| format!("{begin}{instruction}{separate}{}{end}", run("", shown));
+    let body = format!("<p>{}</p>", field(&field("", "M"), "Mr"));
+    assert_eq!(read(docx(&body, &[])).body, "Mr\n");
+}
+
+#[test]
+fn a_drop_cap_is_a_part_of_its_word() {
+    let cap = format!(r#"<p><pPr><framePr dropCap="drop"/></pPr>{}</p>"#, run("", "O"));
+    let body = format!("{cap}<p>{}</p>", run("", "nce upon"));
+    assert_eq!(read(docx(&body, &[])).body, "Once upon\n");
+}
+
+#[test]
 fn a_section_break_takes_no_number() {
     let numbering = r#"<abstractNum abstractNumId="0"><lvl ilvl="0"><start val="1"/>
         <lvlText val="%1."/></lvl></abstractNum><num numId="1"><abstractNumId val="0"/></num>"#;

@@ -69,12 +69,16 @@ fn a_damaged_cache_costs_only_time() {
 #[test]
 fn the_text_of_a_file_that_is_gone_or_denied_is_deleted() {
     let tree = with_documents(&["a.pdf", "gone.pdf", "denied.pdf"]);
-    tree.serve_with(&CACHED).call("search_in_files", json!({ "query": "words" }));
-    assert_eq!(texts(&tree).len(), 3);
+    tree.write("z.zip", crate::archives::zip(&[("denied.pdf", &pdf(&["words"]))]));
+    std::thread::sleep(Duration::from_millis(70));
+    tree.write("../S/other", "");
+    let search = json!({ "query": "words", "include_archives": true });
+    tree.serve_with(&CACHED).call("search_in_files", search);
+    assert_eq!(texts(&tree).len(), 4);
     fs::remove_file(tree.path("gone.pdf")).unwrap();
 
-    let mut client = tree.serve_with(&[&CACHED[..], &["--deny", "denied.pdf"]].concat());
-    client.fails("denied", "read_file", json!({ "path": "denied.pdf" }));
+    let mut client = tree.serve_with(&[&CACHED[..], &["S", "--deny", "**/denied.pdf"]].concat());
+    client.fails("denied", "read_file", json!({ "path": "R/denied.pdf" }));
     assert!((0..1000).any(|_| {
         std::thread::sleep(Duration::from_millis(20));
         texts(&tree).len() == 1
@@ -93,10 +97,10 @@ fn the_cache_is_bounded_denied_and_can_be_turned_off() {
     search(&[&CACHED[..], &["--no-cache"]].concat());
     assert!(!tree.path("../cache").exists());
 
-    tree.write("../small.toml", "[limits]\nstored_text_bytes = 200");
+    tree.write("../small.toml", "[limits]\nstored_text_bytes = 250");
     search(&[&CACHED[..], &["--config", "small.toml"]].concat());
     let bytes: u64 = texts(&tree).iter().map(|text| text.metadata().unwrap().len()).sum();
-    assert!((1..=200).contains(&bytes), "{bytes}");
+    assert!((1..=250).contains(&bytes), "{bytes}");
 
     let mut inside = search(&["R", "--cache-dir", "R/cache"]);
     inside.fails("denied", "list_directory", json!({ "path": "cache/text" }));

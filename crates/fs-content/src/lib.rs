@@ -32,8 +32,8 @@ mod whole;
 pub use contents::{Contents, Portion};
 pub use encodings::{Encodings, Named};
 pub use names::{
-    document_glob, is_named_as_archive, is_named_as_container, is_named_as_document,
-    is_named_as_mail,
+    document_glob, is_named_as_archive, is_named_as_container, is_named_as_converted,
+    is_named_as_document, is_named_as_mail,
 };
 pub use outline::of_document as outline_of_document;
 pub use outliner::{Outliner, serve_outliner};

@@ -32,6 +32,15 @@ pub fn document_glob() -> String {
     format!("*.{{{}}}", extensions(is_document).collect::<Vec<_>>().join(","))
 }
 
+/// Whether this name could make a file that is otherwise plain text a document or a mailbox.
+pub fn is_named_as_converted(name: &str) -> bool {
+    static KNOWN: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        extensions(|format| !matches!(format.storage(), Storage::Binary | Storage::Source))
+            .collect()
+    });
+    has_extension(name, KNOWN.iter().copied())
+}
+
 fn is_archive(format: &dyn Format) -> bool {
     matches!(format.kind(), Kind::Archive | Kind::Compressed(_))
 }

@@ -112,8 +112,8 @@ impl Root {
         Self { unpacker: Some(unpacker), ..self.clone() }
     }
 
-    pub(crate) fn with_tree(&self, tree: Tree) -> Self {
-        Self { tree: Some(Arc::new(tree)), ..self.clone() }
+    pub(crate) fn with_tree(&self, tree: Arc<Tree>) -> Self {
+        Self { tree: Some(tree), ..self.clone() }
     }
 
     pub(crate) fn location(&self) -> &Location {

@@ -105,7 +105,8 @@ impl ContentSearch<'_> {
     }
 
     fn verdict(&self, entry: &Entry<'_>) -> Verdict {
-        let verdicts = self.verdicts.as_ref().filter(|_| entry.may_read());
+        let verdicts =
+            self.verdicts.as_ref().filter(|_| entry.may_read() && is_plainly_named(entry));
         verdicts
             .and_then(|verdicts| Some(verdicts.on(entry.stamp().ok()?)))
             .unwrap_or(Verdict::Unknown)
@@ -149,7 +150,9 @@ impl Visitor for ContentSearch<'_> {
         else {
             return false;
         };
-        verdicts.rules_out(stamp, mark) && entry.may_read() && !self.is_only_unpacked(entry)
+        verdicts.rules_out(stamp, mark, || is_plainly_named(entry))
+            && entry.may_read()
+            && !self.is_only_unpacked(entry)
     }
 
     fn count_settled(&self, entries: u64) {
@@ -198,6 +201,11 @@ impl Visitor for ContentSearch<'_> {
     fn unpacks(&self, _: &Entry<'_>, report: Option<&FileReport>) -> bool {
         report.is_some_and(|report| report.unpacks)
     }
+}
+
+/// The index may have read the file under another of its names, as plain text.
+fn is_plainly_named(entry: &Entry<'_>) -> bool {
+    !fs_content::is_named_as_converted(entry.name())
 }
 
 impl Search<'_> {

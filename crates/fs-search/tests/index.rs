@@ -280,3 +280,19 @@ fn no_file_on_tmpfs_is_ruled_out() {
     let summary = search.contents(&query, |_| ControlFlow::Continue(()));
     assert_eq!((summary.files, summary.ruled_out), (1, 0));
 }
+
+#[test]
+fn a_file_with_a_messages_name_is_not_ruled_out_for_what_it_says_under_another() {
+    let home = tempfile::tempdir().unwrap();
+    fs::write(home.path().join("m.a"), "some text").unwrap();
+    fs::hard_link(home.path().join("m.a"), home.path().join("m.eml")).unwrap();
+    std::thread::sleep(Duration::from_millis(60));
+    let sandbox = Sandbox::builder().folder(Folder::new(home.path())).build().unwrap();
+    let options = IndexOptions { settling_time: Duration::ZERO, ..IndexOptions::default() };
+    let index = Index::new(sandbox.clone(), options);
+    index.build();
+    let query = ContentQuery::new(Pattern::literal("something_else", None).unwrap());
+    let search = Search::new(&sandbox, &Scope::default()).unwrap().indexed(&index);
+    let summary = search.contents(&query, |_| ControlFlow::Continue(()));
+    assert_eq!((summary.files, summary.ruled_out), (2, 1));
+}

@@ -1,12 +1,13 @@
 //! Extracted text, kept until its file changes or room is needed.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use crate::{Document, Error};
+use crate::{Document, Error, ErrorKind, Store, StoreKey};
 
 /// What an entry costs beyond its text.
 const ENTRY_BYTES: usize = 1024;
@@ -29,6 +30,15 @@ pub(crate) type Parsed = Result<Arc<Document>, Error>;
 pub(crate) struct Cache {
     capacity: usize,
     state: Mutex<State>,
+    pub(crate) store: Option<Box<dyn Store>>,
+}
+
+/// One file's place in memory and in the store.
+pub(crate) struct Slot<'a> {
+    cache: &'a Cache,
+    identity: Identity,
+    /// Working it out may take a reading of the file.
+    key: LazyCell<Option<StoreKey>, &'a dyn Fn() -> Option<StoreKey>>,
 }
 
 #[derive(Default)]
@@ -45,10 +55,18 @@ struct Entry {
 
 impl Cache {
     pub(crate) fn new(capacity: usize) -> Self {
-        Self { capacity, state: Mutex::default() }
+        Self { capacity, state: Mutex::default(), store: None }
     }
 
-    pub(crate) fn get(&self, identity: Identity) -> Option<Parsed> {
+    pub(crate) fn slot<'a>(
+        &'a self,
+        identity: Identity,
+        key: &'a dyn Fn() -> Option<StoreKey>,
+    ) -> Slot<'a> {
+        Slot { cache: self, identity, key: LazyCell::new(key) }
+    }
+
+    fn get(&self, identity: Identity) -> Option<Parsed> {
         let state = &mut *self.state.lock();
         let entry = state.entries.get_mut(&identity.file)?;
         if entry.version != identity.version {
@@ -59,7 +77,7 @@ impl Cache {
         Some(entry.outcome.clone())
     }
 
-    pub(crate) fn put(&self, identity: Identity, outcome: Parsed) {
+    fn put(&self, identity: Identity, outcome: Parsed) {
         let state = &mut *self.state.lock();
         let bytes = cost(&outcome);
         state.remove(identity.file);
@@ -75,6 +93,31 @@ impl Cache {
             identity.file,
             Entry { version: identity.version, outcome, last_used: Instant::now() },
         );
+    }
+}
+
+impl Slot<'_> {
+    pub(crate) fn get(&self) -> Option<Parsed> {
+        if let Some(known) = self.cache.get(self.identity) {
+            return Some(known);
+        }
+        let stored = Ok(Arc::new(self.cache.store.as_ref()?.load(self.key.as_ref()?)?));
+        self.cache.put(self.identity, stored.clone());
+        Some(stored)
+    }
+
+    /// Keeps `outcome`, unless it is a failure that may pass. Only a whole document goes to the store.
+    pub(crate) fn put(&self, outcome: &Parsed) {
+        match outcome {
+            Err(error) if matches!(error.kind(), ErrorKind::Interrupted | ErrorKind::Io) => return,
+            _ => self.cache.put(self.identity, outcome.clone()),
+        }
+        if let (Ok(document), Some(store)) = (outcome, &self.cache.store)
+            && document.rest(usize::MAX).is_none()
+            && let Some(key) = &*self.key
+        {
+            store.save(key, document);
+        }
     }
 }
 

@@ -1,6 +1,5 @@
 //! Opening any file as whatever a model can make most of.
 
-use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::io::{Cursor, Read, Seek};
 use std::sync::Arc;
@@ -9,7 +8,7 @@ use std::time::Instant;
 use encoding_rs::UTF_8;
 use fs_formats::{Extract, Font, Format, Kind, Member, Storage, Wanted};
 
-use crate::cache::Cache;
+use crate::cache::{Cache, Slot};
 use crate::decode::from_utf32;
 use crate::detect::is_utf32;
 use crate::job::{Job, Parsed, wrong_answer};
@@ -26,7 +25,6 @@ pub struct Converter {
     limits: Limits,
     workers: Workers,
     cache: Cache,
-    store: Option<Box<dyn Store>>,
     last_unpacked: LastUnpacked,
 }
 
@@ -44,15 +42,15 @@ impl Converter {
             limits,
             workers: Workers::new(isolation, limits),
             cache: Cache::new(limits.cache_bytes),
-            store: None,
             last_unpacked: LastUnpacked::default(),
         }
     }
 
     /// This converter, keeping the text of whole documents in `store` too.
     #[must_use]
-    pub fn storing(self, store: impl Store + 'static) -> Self {
-        Self { store: Some(Box::new(store)), ..self }
+    pub fn storing(mut self, store: impl Store + 'static) -> Self {
+        self.cache.store = Some(Box::new(store));
+        self
     }
 
     /// Its bounds.
@@ -185,21 +183,8 @@ impl Converter {
     ) -> Result<Arc<Document>, Error> {
         // The words of a web page depend on the encoding that it is read in.
         let identity = (request.identity)().filter(|_| format.storage() != Storage::Source);
-        let mut known = identity.and_then(|identity| self.cache.get(identity));
-        let store_key = LazyCell::new(|| (request.store_key)());
-        let store = || {
-            self.store
-                .as_deref()
-                .filter(|_| identity.is_some())
-                .and_then(|store| Some((store, store_key.as_ref()?)))
-        };
-        if known.is_none()
-            && let Some((identity, (store, key))) = identity.zip(store())
-            && let Some(document) = store.load(key).map(Arc::new)
-        {
-            self.cache.put(identity, Ok(document.clone()));
-            known = Some(Ok(document));
-        }
+        let slot = identity.map(|identity| self.cache.slot(identity, request.store_key));
+        let known = slot.as_ref().and_then(Slot::get);
         let is_whole = matches!(&known, Some(Ok(document)) if document.rest(usize::MAX).is_none());
         // Some parts can be had singly, even if the whole is too much.
         if request.pages.is_some() && format.reads_in_parts() && !is_whole {
@@ -223,20 +208,10 @@ impl Converter {
                 let start =
                     known.and_then(Result::ok).map(Arc::unwrap_or_clone).unwrap_or_default();
                 let outcome = self.lengthen(start, file, format, request).map(Arc::new);
-                let is_passing =
-                    |error: &Error| matches!(error.kind(), ErrorKind::Interrupted | ErrorKind::Io);
-                if let Some(identity) =
-                    identity.filter(|_| !outcome.as_ref().is_err_and(is_passing))
-                {
-                    self.cache.put(identity, outcome.clone());
+                if let Some(slot) = &slot {
+                    slot.put(&outcome);
                 }
-                let document = outcome?;
-                if document.rest(usize::MAX).is_none()
-                    && let Some((store, key)) = store()
-                {
-                    store.save(key, &document);
-                }
-                document
+                outcome?
             }
         };
         match request.pages {

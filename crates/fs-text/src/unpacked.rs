@@ -62,7 +62,8 @@ impl<R: Read + Seek> Unpacked<R> {
 
     fn keep_what_follows(&mut self, length: u64) {
         let Some((identity, last)) = &self.shared else { return };
-        let mut stretch = Stretch { start: self.stream.position, bytes: Vec::with_capacity(length as usize) };
+        let mut stretch =
+            Stretch { start: self.stream.position, bytes: Vec::with_capacity(length as usize) };
         if (&mut self.stream).take(length).read_to_end(&mut stretch.bytes).is_err() {
             // Whoever reads that far starts again, and meets the damage for themselves.
             self.stream.has_failed = true;

@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Once};
 use std::time::{Duration, SystemTime};
 
-use fs_sandbox::{File, Metadata, Sandbox};
+use fs_sandbox::{File, Metadata, ResolvedPath, Sandbox};
 use fs_text::{Document, Store, StoreKey};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_128};
 
@@ -42,8 +42,7 @@ pub struct TextStore {
 struct Shared {
     directory: PathBuf,
     sandbox: Sandbox,
-    /// What the names of this sandbox's texts start with. Other servers keep theirs beside them.
-    prefix: String,
+    rules: u64,
     extractor: u64,
     max_bytes: u64,
     /// As of the last sweep, and what has been saved since.
@@ -60,11 +59,14 @@ impl TextStore {
     /// `sandbox` has all the folders that are served. `extractor` must differ for every build of the
     /// program, since a text is good only for the parsers that made it.
     pub fn new(directory: &Path, sandbox: Sandbox, extractor: &str, max_bytes: u64) -> Self {
-        let folders =
-            sandbox.folders().into_iter().map(|it| format!("{}\0{}\0", it.name, it.location));
+        let mut rules = String::new();
+        for folder in sandbox.folders() {
+            let [read, _, _, deny, reveal] = folder.rules;
+            rules += &format!("{read:?}{deny:?}{reveal:?}");
+        }
         let shared = Shared {
             directory: directory.join("text"),
-            prefix: format!("{:016x}", xxh3_64(String::from_iter(folders).as_bytes())),
+            rules: xxh3_64(rules.as_bytes()),
             sandbox,
             extractor: xxh3_64(extractor.as_bytes()),
             max_bytes,
@@ -92,36 +94,44 @@ impl TextStore {
 impl Store for TextStore {
     fn load(&self, key: &StoreKey) -> Option<Document> {
         let store = &*self.shared;
-        let path = store.is_private().then(|| store.path_of(key))?;
-        let file = fs::File::options().read(true).write(true).open(path).ok()?;
+        let label = store.label(key).filter(|_| store.is_private())?;
+        let file = fs::File::options().read(true).write(true).open(store.path_of(&label)).ok()?;
         let used = file.metadata().ok()?.modified().ok()?;
         let mut bytes = Vec::new();
         (&file).take(store.max_bytes).read_to_end(&mut bytes).ok()?;
         if used.elapsed().is_ok_and(|idle_time| idle_time > USE_PRECISION) {
             _ = file.set_modified(SystemTime::now());
         }
-        record::read(&bytes, &Label::new(store.extractor, key))
+        record::read(&bytes, &label)
     }
 
     fn save(&self, key: &StoreKey, document: &Document) {
         let store = &*self.shared;
-        let Some(record) = record::write(&Label::new(store.extractor, key), document) else {
-            return;
-        };
+        let Some(label) = store.label(key) else { return };
+        let Some(record) = record::write(&label, document) else { return };
         let with_it =
             |used: u64| Some(used + record.len() as u64).filter(|sum| *sum <= store.max_bytes);
         if store.used_bytes.fetch_update(Relaxed, Relaxed, with_it).is_ok() {
             // A full disk, like a crash, leaves a record that fails its checksum.
-            _ = store.write(&store.path_of(key), &record);
+            _ = store.write(&store.path_of(&label), &record);
             self.keep_sweeping();
         }
     }
 }
 
 impl Shared {
-    fn path_of(&self, key: &StoreKey) -> PathBuf {
-        let name = format!("{}-{:032x}.{EXTENSION}", self.prefix, xxh3_128(key.name.as_bytes()));
-        self.directory.join(name)
+    fn label(&self, key: &StoreKey) -> Option<Label> {
+        Some(Label {
+            extractor: self.extractor,
+            rules: self.rules,
+            uri: self.sandbox.uri(&ResolvedPath::from_names(&key.name))?,
+            changed: key.changed,
+            version: key.version,
+        })
+    }
+
+    fn path_of(&self, label: &Label) -> PathBuf {
+        self.directory.join(format!("{:032x}.{EXTENSION}", xxh3_128(label.uri.as_bytes())))
     }
 
     fn write(&self, path: &Path, record: &[u8]) -> io::Result<()> {

@@ -2,27 +2,29 @@
 
 use std::time::SystemTime;
 
-use fs_text::{Document, StoreKey};
+use fs_text::Document;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
 const CHECKSUM_BYTES: usize = size_of::<u128>();
 
-/// So much of a record holds its label, whose longest part is a path.
-pub(super) const HEAD_BYTES: u64 = 8 << 10;
+/// So much of a record holds its label, whose longest part is a URI.
+pub(super) const HEAD_BYTES: u64 = 16 << 10;
 
-#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Label {
     /// Which build read the file.
     pub(super) extractor: u64,
-    pub(super) path: String,
+    /// A hash of the rules on reading that were in force.
+    pub(super) rules: u64,
+    pub(super) uri: String,
     pub(super) changed: SystemTime,
-    version: u64,
+    pub(super) version: u64,
 }
 
 impl Label {
-    pub(super) fn new(extractor: u64, key: &StoreKey) -> Self {
-        Self { extractor, path: key.name.clone(), changed: key.changed, version: key.version }
+    fn is_for_same_text(&self, other: &Self) -> bool {
+        (self.extractor, &self.uri, self.version) == (other.extractor, &other.uri, other.version)
     }
 
     /// The label at the start of a record. It is unchecked, so it can only say what to delete.
@@ -43,7 +45,7 @@ pub(super) fn write(label: &Label, document: &Document) -> Option<Vec<u8>> {
 pub(super) fn read(record: &[u8], wanted: &Label) -> Option<Document> {
     let (checksum, rest) = record.split_at_checked(CHECKSUM_BYTES)?;
     let (label, document) = postcard::take_from_bytes::<Label>(rest).ok()?;
-    if label != *wanted || checksum != xxh3_128(rest).to_le_bytes() {
+    if !label.is_for_same_text(wanted) || checksum != xxh3_128(rest).to_le_bytes() {
         return None;
     }
     postcard::from_bytes(document).ok()

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use fs_sandbox::{Kind, ResolvedPath};
+use fs_sandbox::{ErrorKind, Kind};
 
 use super::record::{HEAD_BYTES, Label};
 use super::{EXTENSION, Shared, last_change};
@@ -33,8 +33,7 @@ pub(super) fn sweep(store: &Shared) -> u64 {
         let Some(file) = entry.metadata().ok().filter(|_| is_a_text(&path)) else { continue };
         let idle_time = file.modified().ok().and_then(|used| used.elapsed().ok());
         let idle_time = idle_time.unwrap_or_default();
-        let is_ours = entry.file_name().to_string_lossy().starts_with(&store.prefix);
-        if idle_time > MAX_IDLE_TIME || is_ours && is_outdated(store, &path) {
+        if idle_time > MAX_IDLE_TIME || is_outdated(store, &path) {
             _ = fs::remove_file(path);
         } else {
             kept.push(Kept { path, bytes: file.len(), idle_time });
@@ -66,12 +65,21 @@ fn is_outdated(store: &Shared, text: &Path) -> bool {
         return !head.is_empty();
     };
     // A member is as old as the file on disk that holds it.
-    let path = ResolvedPath::from_names(label.path);
-    let mut paths = std::iter::successors(Some(path), ResolvedPath::parent);
-    let is_current = paths.find_map(|path| store.sandbox.info(&path).ok()).is_some_and(|file| {
-        file.metadata.kind == Kind::File
-            && file.readable
-            && last_change(&file.metadata) == label.changed
-    });
-    !is_current || label.extractor != store.extractor
+    let mut uri = label.uri.as_str();
+    let file = loop {
+        match (store.sandbox.info(uri), uri.rsplit_once('/')) {
+            (Ok(file), _) => break file,
+            // It is another server's to judge.
+            (Err(error), _) if error.kind() == ErrorKind::OutsideRoot => return uri != label.uri,
+            (Err(_), Some((parent, _))) => uri = parent,
+            (Err(_), None) => return true,
+        }
+    };
+    // Only unpacking could tell what new rules make of a member.
+    let may_be_denied = uri != label.uri && label.rules != store.rules;
+    may_be_denied
+        || !file.readable
+        || file.metadata.kind != Kind::File
+        || last_change(&file.metadata) != label.changed
+        || label.extractor != store.extractor
 }

@@ -16,8 +16,8 @@ const NO_STAMP: u64 = 0;
 /// Each tool may see a directory under other rules.
 const MAX_VIEWS: usize = 4;
 
-/// A listing's own size, with that of a view and of its place in a tree.
-const OWN_BYTES: usize = 600;
+/// A listing's own size, with that of a view.
+const OWN_BYTES: usize = 400;
 
 /// A record, a stamp, and what views keep of an entry.
 const ENTRY_BYTES: usize = size_of::<Record>() + size_of::<Watched>() + 8;

@@ -1,4 +1,4 @@
-//! One folder's listings, each kept for as long as its directory is unchanged.
+//! A sandbox's listings, each kept for as long as its directory is unchanged.
 //!
 //! A listing is reused if the directory still has the identity and times that it had when it was read,
 //! or if a watch has reported nothing there since. A change costs one directory.
@@ -31,7 +31,7 @@ pub struct TreeOptions {
     pub memory_bytes: usize,
     /// On Linux, trust inotify instead of checking each directory, and each file's
     /// [stamp](crate::Entry::stamp). It misses writes through a memory map, and through a hard link
-    /// that was made later and is outside the watched directories or gone again. Default: no.
+    /// that was made later where nothing was being watched, or is gone again. Default: no.
     pub watch: bool,
 }
 
@@ -46,21 +46,23 @@ impl Sandbox {
     /// That makes walks quicker, and changes none of their results.
     #[must_use]
     pub fn remembering(&self, options: TreeOptions) -> Self {
-        let share =
-            TreeOptions { memory_bytes: options.memory_bytes / self.roots.len(), ..options };
-        let roots = self.roots.iter().map(|root| Arc::new(root.with_tree(Tree::new(share))));
+        let tree = Arc::new(Tree { options, used_bytes: Arc::default(), state: Mutex::default() });
+        let roots = self.roots.iter().map(|root| Arc::new(root.with_tree(tree.clone())));
         Self { roots: roots.collect(), ..self.clone() }
     }
 }
 
 pub(crate) struct Tree {
     options: TreeOptions,
+    /// What all the nodes and listings take.
+    used_bytes: Arc<AtomicUsize>,
     state: Mutex<State>,
 }
 
 #[derive(Default)]
 struct State {
-    top: Option<Top>,
+    /// By their folders' names.
+    tops: BTreeMap<String, Top>,
     watcher: Option<Watcher>,
 }
 
@@ -72,10 +74,10 @@ struct Top {
 
 /// One directory, by its path.
 struct Node {
+    folder: Arc<sys::Dir>,
     /// From the folder.
     path: String,
     depth: usize,
-    /// What all the listings under one top take.
     used_bytes: Arc<AtomicUsize>,
     state: Mutex<NodeState>,
 }
@@ -106,51 +108,78 @@ pub(crate) struct Branch {
 }
 
 impl Tree {
-    fn new(options: TreeOptions) -> Self {
-        Self { options, state: Mutex::default() }
-    }
-
-    /// The top of the tree, once every change that has finished is taken into account.
-    pub(crate) fn top(&self, root: &Root, folder: &sys::Dir) -> Option<Branch> {
+    /// A folder's top, once every change that has finished is taken into account.
+    pub(crate) fn top(&self, root: &Root, folder: &Arc<sys::Dir>) -> Option<Branch> {
+        if !folder.has_reliable_times() {
+            return None;
+        }
         let id = folder.own_metadata().ok()?.id;
         let state = &mut *self.state.lock();
         if self.options.watch && state.watcher.is_none() {
             state.watcher = Watcher::new();
         }
-        let outcome = state.watcher.as_mut().map(|watcher| watcher.catch_up(root));
-        let is_usable = |top: &Top| {
-            let is_stuck = self.is_full(&top.node) && top.planted.elapsed() > FULL_TIME;
-            top.folder == id && outcome != Some(Outcome::Lost) && !is_stuck
+        if state.watcher.as_mut().map(Watcher::catch_up) == Some(Outcome::Lost) {
+            state.tops.clear();
+        }
+        let name = &root.location().name;
+        let is_usable =
+            |top: &&Top| top.folder == id && !(self.is_full() && top.planted.elapsed() > FULL_TIME);
+        let node = match state.tops.get(name).filter(is_usable) {
+            Some(top) => top.node.clone(),
+            None => {
+                let node = Node::new(folder.clone(), String::new(), 0, self.used_bytes.clone());
+                let top = Top { folder: id, node: node.clone(), planted: Instant::now() };
+                state.tops.insert(name.clone(), top);
+                node
+            }
         };
-        let top = state.top.take().filter(is_usable).unwrap_or_else(|| {
-            let node = Node::new(String::new(), 0, Arc::default());
-            Top { folder: id, node, planted: Instant::now() }
-        });
-        let node = state.top.insert(top).node.clone();
         Some(Branch { node, may_be_watched: state.watcher.is_some() })
     }
 
-    fn is_full(&self, node: &Node) -> bool {
-        node.used_bytes.load(Relaxed) >= self.options.memory_bytes
+    fn is_full(&self) -> bool {
+        self.used_bytes.load(Relaxed) >= self.options.memory_bytes
     }
 }
 
 impl Node {
-    fn new(path: String, depth: usize, used_bytes: Arc<AtomicUsize>) -> Arc<Self> {
-        Arc::new(Self { path, depth, used_bytes, state: Mutex::default() })
+    fn new(
+        folder: Arc<sys::Dir>,
+        path: String,
+        depth: usize,
+        used_bytes: Arc<AtomicUsize>,
+    ) -> Arc<Self> {
+        let node = Self { folder, path, depth, used_bytes, state: Mutex::default() };
+        node.used_bytes.fetch_add(node.bytes(), Relaxed);
+        Arc::new(node)
+    }
+
+    /// With its name and its place in its parent.
+    fn bytes(&self) -> usize {
+        2 * (size_of::<Self>() + self.path.len())
+    }
+}
+
+impl Drop for Node {
+    fn drop(&mut self) {
+        self.used_bytes.fetch_sub(self.bytes(), Relaxed);
     }
 }
 
 impl Branch {
     /// There is none where the tree has no room.
     pub(crate) fn child(&self, name: &str, root: &Root) -> Option<Self> {
-        let Node { path, depth, used_bytes, state } = &*self.node;
+        let Node { folder, path, depth, used_bytes, state } = &*self.node;
         let mut state = state.lock();
         let node = match state.children.get(name) {
             Some(known) => known.clone(),
-            None if *depth >= MAX_DEPTH || root.tree.as_ref()?.is_full(&self.node) => return None,
+            None if *depth >= MAX_DEPTH || root.tree.as_ref()?.is_full() => return None,
             None => {
-                let node = Node::new(crate::name::join(path, name), depth + 1, used_bytes.clone());
+                let node = Node::new(
+                    folder.clone(),
+                    crate::name::join(path, name),
+                    depth + 1,
+                    used_bytes.clone(),
+                );
                 state.children.insert(name.into(), node.clone());
                 node
             }
@@ -176,10 +205,15 @@ impl Branch {
             let state = self.node.state.lock();
             (state.kept.as_ref().map(|kept| (kept.listing.clone(), kept.version)), state.changes)
         };
-        if let Some((listing, version)) = kept
-            && (listing.is_watched() || version == Some(handle.metadata()?.stamp()))
-        {
-            return Ok(listing);
+        match kept {
+            Some((listing, None)) => return Ok(listing),
+            // One that should be watched is tried again, since what stood in the way may have gone.
+            Some((listing, Some(version)))
+                if !self.may_be_watched && version == handle.metadata()?.stamp() =>
+            {
+                return Ok(listing);
+            }
+            _ => {}
         }
 
         let opened = handle.open_for_listing()?;
@@ -195,7 +229,7 @@ impl Branch {
         let mut state = self.node.state.lock();
         state.kept = None;
         state.children.retain(|name, _| listing.find(name).is_ok());
-        let has_room = handle.root.tree.as_ref().is_some_and(|tree| !tree.is_full(&self.node));
+        let has_room = handle.root.tree.as_ref().is_some_and(|tree| !tree.is_full());
         if has_room && state.changes == changes && (is_watched || version.is_some()) {
             let used_bytes = self.node.used_bytes.clone();
             used_bytes.fetch_add(listing.bytes(), Relaxed);

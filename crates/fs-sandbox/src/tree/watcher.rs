@@ -6,8 +6,10 @@ use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
 use super::Node;
-use crate::root::Root;
 use crate::{Kind, sys};
+
+/// No more new entries than this are checked for hard links at a time.
+const MAX_CHECKED: usize = 5000;
 
 pub(super) struct Watcher {
     queue: sys::DirectoryWatch,
@@ -40,10 +42,11 @@ impl Watcher {
         true
     }
 
-    pub(super) fn catch_up(&mut self, root: &Root) -> Outcome {
+    pub(super) fn catch_up(&mut self) -> Outcome {
         let Some(changes) = self.queue.changes() else { return Outcome::Lost };
         let mut outcome = Outcome::UpToDate;
         let mut was_pruned = false;
+        let mut checks_left = MAX_CHECKED;
         for change in changes {
             let Some(node) = self.nodes.get(&change.watch).and_then(Weak::upgrade) else {
                 continue;
@@ -60,10 +63,10 @@ impl Watcher {
             };
             was_pruned |= state.children.remove(&*name).is_some();
             drop(state);
-            // Writes through it will change a file in some other directory.
+            // A write through it will change a file in some other directory.
             if change.is_new
                 && outcome == Outcome::UpToDate
-                && is_hard_link(root, &node.path, &name)
+                && may_be_hard_link(&node, &name, &mut checks_left)
             {
                 outcome = Outcome::Lost;
             }
@@ -78,13 +81,25 @@ impl Watcher {
     }
 }
 
-fn is_hard_link(root: &Root, directory: &str, name: &str) -> bool {
-    let look = || {
-        let mut handle = root.handle().ok()?;
-        for name in directory.split('/').filter(|name| !name.is_empty()) {
-            handle = Arc::new(handle.enter(name).ok()?);
+/// Whether the entry `name` of `node` is a file with several names, or a directory that may hold one.
+fn may_be_hard_link(node: &Node, name: &str, checks_left: &mut usize) -> bool {
+    let mut directory = node.folder.clone();
+    for name in node.path.split('/').filter(|name| !name.is_empty()) {
+        let Ok(entered) = directory.enter(name) else { return false };
+        directory = Arc::new(entered);
+    }
+    let mut pending = vec![(directory, name.to_owned())];
+    while let Some((directory, name)) = pending.pop() {
+        let Some(left) = checks_left.checked_sub(1) else { return true };
+        *checks_left = left;
+        match directory.metadata(&name) {
+            Ok(file) if file.kind == Kind::File && file.links > 1 => return true,
+            Ok(entry) if entry.kind == Kind::Directory => {
+                let Ok(inside) = directory.open_dir(&name).map(Arc::new) else { continue };
+                _ = inside.list(&mut |name, _| pending.push((inside.clone(), name.to_owned())));
+            }
+            _ => {}
         }
-        handle.metadata(name).ok()
-    };
-    look().is_some_and(|file| file.kind == Kind::File && file.links > 1)
+    }
+    false
 }

@@ -103,10 +103,22 @@ fn a_change_costs_a_watch_only_the_stamps_of_its_directory() {
     assert_eq!(["a", "b"].map(is_known), [false, false]);
     tree.write("R/a/e", "");
     assert_eq!(["a", "b"].map(is_known), [false, true]);
+}
 
-    fs::hard_link(tree.path("R/b/f"), tree.path("R/a/g")).unwrap();
-    tree.write("R/a/g", "written under another name");
-    assert!(!is_known("b"));
+#[test]
+#[cfg(target_os = "linux")]
+fn a_watch_sees_a_write_through_a_new_hard_link_in_any_folder_or_new_directory() {
+    for link in ["R/link", "R/new/deeper/link", "S/link"] {
+        let tree = Tree::new(&["R/in/.gitignore", "R/in/a", "S/b"]);
+        let options = TreeOptions { watch: true, ..TreeOptions::default() };
+        let sandbox = serve([tree.folder("R"), tree.folder("S")]).remembering(options);
+        let sees_a = || walked(&sandbox).contains(&"R/in/a".to_owned());
+        assert!(sees_a());
+        fs::create_dir_all(tree.path(link).parent().unwrap()).unwrap();
+        fs::hard_link(tree.path("R/in/.gitignore"), tree.path(link)).unwrap();
+        tree.write(link, "a");
+        assert!(!sees_a(), "{link}");
+    }
 }
 
 #[test]

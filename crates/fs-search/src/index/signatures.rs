@@ -70,12 +70,17 @@ pub(crate) struct Verdicts {
 }
 
 impl Verdicts {
-    /// Whether the verdict is [`Verdict::NoMatch`]. The file's `mark` spares later searches a look
+    /// Whether the index `applies` and says [`Verdict::NoMatch`]. The file's `mark` spares later searches a look
     /// in the table of all files, which is too large for the processor's cache.
     #[inline]
-    pub(crate) fn rules_out(&self, stamp: u64, mark: &AtomicU64) -> bool {
+    pub(crate) fn rules_out(
+        &self,
+        stamp: u64,
+        mark: &AtomicU64,
+        applies: impl FnOnce() -> bool,
+    ) -> bool {
         if !self.versions.contains(&mark.load(Relaxed)) {
-            if self.files.get(&stamp) != Some(&Known::Text) {
+            if self.files.get(&stamp) != Some(&Known::Text) || !applies() {
                 return false;
             }
             mark.store(*self.versions.end(), Relaxed);

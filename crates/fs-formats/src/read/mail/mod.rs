@@ -1,5 +1,6 @@
 //! Mail, with `mail-parser`: the headers that a mail program shows, and the body as text.
 
+mod bodies;
 pub(crate) mod mbox;
 pub(super) mod outlook;
 
@@ -10,6 +11,7 @@ use mail_parser::decoders::base64::base64_decode;
 use mail_parser::decoders::quoted_printable::quoted_printable_decode;
 use mail_parser::{Address, Encoding, Message, MessageParser, MessagePart, MimeHeaders, PartType};
 
+use self::bodies::all_that_is_said;
 use super::legacy::encoding_of;
 use super::prose::on_one_line;
 use crate::archive::told_apart;
@@ -138,28 +140,6 @@ impl Letter {
         part.body.push('\n');
         part.body += self.body.trim_start_matches(['\r', '\n']);
         part
-    }
-}
-
-/// The plain form of a body, unless it lacks much of what a mail program would show. If each form
-/// says much that the other doesn't, both.
-fn all_that_is_said(plain: String, rich: String) -> String {
-    let words = |text: &str| {
-        // Our own marks for links and pictures are not what the sender wrote.
-        let written =
-            text.split_whitespace().filter(|word| !word.contains("://") && *word != "[picture:");
-        let words =
-            written.flat_map(|word| word.split(|character: char| !character.is_alphanumeric()));
-        HashSet::<String>::from_iter(words.filter(|word| !word.is_empty()).map(str::to_lowercase))
-    };
-    let (in_plain, in_rich) = (words(&plain), words(&rich));
-    let adds_much = |words: &HashSet<_>, other| 5 * words.difference(other).count() > words.len();
-    if !adds_much(&in_rich, &in_plain) {
-        plain
-    } else if !adds_much(&in_plain, &in_rich) {
-        rich
-    } else {
-        format!("{}\n\n[plain-text version, which differs]\n{plain}", rich.trim_end())
     }
 }
 

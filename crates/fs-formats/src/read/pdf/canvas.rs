@@ -84,6 +84,7 @@ impl Canvas {
         let mut canvas = Self { page: bounds, ..Self::default() };
         interpret_page(page, &mut context, &mut canvas);
         canvas.trust_hidden_spaces();
+        canvas.raise_drop_caps();
         canvas
     }
 
@@ -124,6 +125,23 @@ impl Canvas {
         let spaces = hidden().filter(|glyph| glyph.follows_space).count();
         if spaces * LONGEST_USUAL_WORD > hidden().count() {
             self.glyphs.iter_mut().for_each(|glyph| glyph.starts_word = false);
+        }
+    }
+
+    /// Puts a large first letter on the line of the rest of its word, which starts beside its top.
+    fn raise_drop_caps(&mut self) {
+        for index in 1..self.glyphs.len() {
+            let (cap, next) = (self.glyphs[index - 1], self.glyphs[index]);
+            let is_drop_cap = cap.size >= 2.0 * next.size
+                && cap.character.is_uppercase()
+                && next.character.is_alphabetic()
+                && (0.9 * next.size..cap.size).contains(&(next.y - cap.y))
+                && (next.x - cap.x - cap.width).abs() < next.size
+                && (index < 2 || self.glyphs[index - 2].size < cap.size);
+            if is_drop_cap {
+                let Glyph { y, size, .. } = next;
+                self.glyphs[index - 1] = Glyph { y, size, width: next.x - cap.x, ..cap };
+            }
         }
     }
 
@@ -307,9 +325,8 @@ impl<'a> Device<'a> for Canvas {
             return;
         };
         let drawn = self.glyphs.get(first_glyph..).unwrap_or_default();
-        let is_cluster = drawn.len() <= MAX_CLUSTER
-            && (1..=MAX_CLUSTER).contains(&text.trim().chars().count())
-            && drawn.iter().any(|glyph| glyph.character.is_alphabetic());
+        let is_cluster =
+            is_cluster(drawn) && (1..=MAX_CLUSTER).contains(&text.trim().chars().count());
         if is_cluster || self.undecoded > undecoded_before && !drawn.is_empty() {
             let width = self.glyphs[first_glyph..].iter().map(|glyph| glyph.width).sum();
             let first = self.glyphs[first_glyph];
@@ -338,6 +355,18 @@ impl<'a> Device<'a> for Canvas {
     ) {
     }
     fn pop_transparency_group(&mut self) {}
+}
+
+/// Whether these could be a few letters that a font has shaped as one.
+fn is_cluster(glyphs: &[Glyph]) -> bool {
+    let touch = |pair: &[Glyph]| {
+        let distance = (pair[1].x - pair[0].x).hypot(pair[1].y - pair[0].y);
+        !pair[1].follows_space && distance <= pair[0].width + 0.5 * pair[1].size
+    };
+    glyphs.len() <= MAX_CLUSTER
+        && glyphs.iter().any(|glyph| glyph.character.is_alphabetic())
+        && glyphs.last().is_some_and(|last| last.character != '-')
+        && glyphs.windows(2).all(touch)
 }
 
 fn advance_of(glyph: &font::Glyph<'_>) -> f64 {

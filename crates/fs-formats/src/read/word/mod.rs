@@ -50,7 +50,7 @@ impl Fields {
         address_in(&self.0.pop()?.instruction)
     }
 
-    /// The instruction that text now belongs to.
+    /// The instruction that text now belongs to. While there is one, no text is shown.
     fn instruction(&mut self) -> Option<&mut String> {
         Some(&mut self.0.iter_mut().rfind(|field| !field.is_showing)?.instruction)
     }

@@ -1,6 +1,8 @@
 //! The paragraphs and tables of one part: the main text, a note or a header.
 
-use roxmltree::Node;
+use std::collections::HashSet;
+
+use roxmltree::{Node, NodeId};
 
 use super::styles::Properties;
 use super::{Reader, imported};
@@ -12,6 +14,10 @@ pub(super) struct Body<'a, 'p> {
     reader: &'a mut Reader<'p>,
     links: &'a Links,
     fields: Fields,
+    /// The starts of the fields that never end, which would hide all that follows them.
+    endless_fields: HashSet<NodeId>,
+    /// A large first letter, which has a paragraph of its own before the rest of its word.
+    drop_cap: String,
     /// The tracked change that the element being read is inside.
     revision: Revision,
 }
@@ -27,8 +33,16 @@ struct Paragraph {
 }
 
 impl<'a, 'p> Body<'a, 'p> {
-    pub(super) fn new(reader: &'a mut Reader<'p>, links: &'a Links) -> Self {
-        Self { reader, links, fields: Fields::default(), revision: Revision::None }
+    /// A reader for what is in `root`.
+    pub(super) fn new(reader: &'a mut Reader<'p>, links: &'a Links, root: Node<'_, '_>) -> Self {
+        Self {
+            reader,
+            links,
+            fields: Fields::default(),
+            endless_fields: endless_fields(root),
+            drop_cap: String::new(),
+            revision: Revision::None,
+        }
     }
 
     pub(super) fn blocks(&mut self, parent: Node<'_, '_>, out: &mut Prose) {
@@ -76,6 +90,13 @@ impl<'a, 'p> Body<'a, 'p> {
 
     fn paragraph(&mut self, node: Node<'_, '_>, out: &mut Prose) {
         let own = node.child("pPr");
+        let frame = own.and_then(|own| own.child("framePr")?.attribute("dropCap"));
+        if frame.is_some_and(|kind| kind != "none")
+            && node.next_sibling_element().is_some_and(|next| next.name() == "p")
+        {
+            self.drop_cap += &node.plain_text();
+            return;
+        }
         let style = own.and_then(|own| own.value("pStyle"));
         let direct = own.map(Properties::of_paragraph).unwrap_or_default();
         let properties = direct.over(self.reader.styles.get(style));
@@ -97,6 +118,7 @@ impl<'a, 'p> Body<'a, 'p> {
         }
 
         let mut paragraph = Paragraph { properties, ..Paragraph::default() };
+        paragraph.inline.push(Style::default(), &std::mem::take(&mut self.drop_cap));
         self.inlines(node, &mut paragraph);
         self.reader.tracked_changes += paragraph.inline.tracked_changes();
         out.paragraph(&role, &paragraph.inline.into_text());
@@ -143,11 +165,8 @@ impl<'a, 'p> Body<'a, 'p> {
             let text = node.text().unwrap_or_default();
             if node.name() == "fldChar" {
                 self.field_boundary(node, style, &mut paragraph.inline);
-            } else if node.name() == "instrText" {
-                // Other text is shown even here, so a field that never ends hides nothing.
-                if let Some(instruction) = self.fields.instruction() {
-                    *instruction += text;
-                }
+            } else if let Some(instruction) = self.fields.instruction() {
+                *instruction += if matches!(node.name(), "instrText" | "t") { text } else { "" };
             } else if let ("t" | "delText", Some(font)) = (node.name(), properties.font()) {
                 let shown: String = text.chars().map(|character| font.shows(character)).collect();
                 paragraph.inline.push(style, &shown);
@@ -191,6 +210,7 @@ impl<'a, 'p> Body<'a, 'p> {
 
     fn field_boundary(&mut self, boundary: Node<'_, '_>, style: Style, inline: &mut Inline) {
         match boundary.attribute("fldCharType") {
+            Some("begin") if self.endless_fields.contains(&boundary.id()) => {}
             Some("begin") => {
                 inline.push(style, form_value(boundary).unwrap_or_default());
                 self.fields.begin();
@@ -207,7 +227,7 @@ impl<'a, 'p> Body<'a, 'p> {
     fn drawing(&mut self, parent: Node<'_, '_>, out: &mut Prose) {
         for node in parent.elements() {
             match node.name() {
-                "txbxContent" => Body::new(self.reader, self.links).blocks(node, out),
+                "txbxContent" => Body::new(self.reader, self.links, node).blocks(node, out),
                 "imagedata" => self.reader.unread.pictures += 1,
                 "textpath" => out.line(node.attribute("string").unwrap_or_default()),
                 "pic" | "chart" | "relIds" | "txBody" => {
@@ -241,4 +261,16 @@ fn form_value<'a>(boundary: Node<'a, '_>) -> Option<&'a str> {
     let list = boundary.find("ddList")?;
     let chosen = list.value("result").or(list.value("default")).unwrap_or("0");
     list.named("listEntry").nth(chosen.parse().ok()?)?.attribute("val")
+}
+
+fn endless_fields(root: Node<'_, '_>) -> HashSet<NodeId> {
+    let mut open = Vec::new();
+    for boundary in root.descendants().filter(|node| node.name() == "fldChar") {
+        match boundary.attribute("fldCharType") {
+            Some("begin") => open.push(boundary.id()),
+            Some("end") => _ = open.pop(),
+            _ => {}
+        }
+    }
+    open.into_iter().collect()
 }

@@ -64,7 +64,8 @@ fn read_nested(bytes: &[u8], nesting: u8) -> Result<Extract, Error> {
 
     let mut out = Prose::default();
     let comment_ids = reader.read_comments(links);
-    Body::new(&mut reader, links).blocks(document.root_element(), &mut out);
+    let root = document.root_element();
+    Body::new(&mut reader, links, root).blocks(root, &mut out);
     reader.write_notes(NoteKind::Footnote, links.first("footnotes"), &mut out);
     reader.write_notes(NoteKind::Endnote, links.first("endnotes"), &mut out);
     for unanchored in comment_ids.iter().filter_map(|id| reader.comments.get(id)) {
@@ -84,7 +85,7 @@ impl Reader<'_> {
         let Some(name) = links.first("comments") else { return ids };
         self.package.with_part(name, |list, links| {
             for comment in list.named("comment") {
-                let text = Body::new(self, links).flat(comment);
+                let text = Body::new(self, links, comment).flat(comment);
                 let mut aside = Prose::default();
                 aside.aside(&comment_by(comment.attribute("author")), &text);
                 let id = comment.attribute("id").unwrap_or_default();
@@ -111,7 +112,7 @@ impl Reader<'_> {
                 // The others are separator lines, and notes whose marks have been deleted.
                 let number = note.attribute("id").and_then(|id| self.notes[kind as usize].get(id));
                 if let Some(&number) = number {
-                    notes.insert((number, Body::new(self, links).flat(note)));
+                    notes.insert((number, Body::new(self, links, note).flat(note)));
                 }
             }
             for (number, text) in notes {
@@ -125,8 +126,9 @@ impl Reader<'_> {
         let mut seen = HashSet::new();
         for kind in ["header", "footer"] {
             for name in links.of_kind(kind) {
-                let text =
-                    self.package.with_part(name, |root, links| Body::new(self, links).flat(root));
+                let text = self
+                    .package
+                    .with_part(name, |root, links| Body::new(self, links, root).flat(root));
                 if let Some(text) = text.filter(|text| seen.insert((kind, text.clone()))) {
                     out.aside(kind, &text);
                 }
