@@ -439,11 +439,14 @@ fn a_glyph_that_its_fonts_map_leaves_out_is_not_taken_for_the_letter_of_its_code
 #[test]
 fn a_pdfs_drop_cap_is_a_part_of_its_word() {
     let tree = Tree::new(&[]);
-    let page = "BT /F1 40 Tf 72 674 Td (O) Tj ET \
-        BT /F1 11 Tf 13 TL 105 700 Td (nce upon a time) Tj (there was a king) ' (in a land) ' ET";
-    tree.write("f", pdf_of_streams(&[page.into()], ""));
-    let body = tree.serve().call("read_file", json!({ "path": "f" })).body;
-    assert_eq!(body, "--- page 1 ---\nOnce upon a time\nthere was a king\nin a land\n");
+    let cap = "BT /F1 40 Tf 72 674 Td (O) Tj ET ";
+    let lines =
+        "BT /F1 11 Tf 13 TL 105 700 Td (nce upon a time) Tj (there was a king) ' (in a land) ' ET ";
+    for page in [[cap, lines], [lines, cap]] {
+        tree.write("f", pdf_of_streams(&[page.concat().into()], ""));
+        let body = tree.serve().call("read_file", json!({ "path": "f" })).body;
+        assert_eq!(body, "--- page 1 ---\nOnce upon a time\nthere was a king\nin a land\n");
+    }
 }
 
 #[test]

@@ -84,7 +84,7 @@ impl Canvas {
         let mut canvas = Self { page: bounds, ..Self::default() };
         interpret_page(page, &mut context, &mut canvas);
         canvas.trust_hidden_spaces();
-        canvas.raise_drop_caps();
+        super::drop_caps::join(&mut canvas.glyphs);
         canvas
     }
 
@@ -125,23 +125,6 @@ impl Canvas {
         let spaces = hidden().filter(|glyph| glyph.follows_space).count();
         if spaces * LONGEST_USUAL_WORD > hidden().count() {
             self.glyphs.iter_mut().for_each(|glyph| glyph.starts_word = false);
-        }
-    }
-
-    /// Puts a large first letter on the line of the rest of its word, which starts beside its top.
-    fn raise_drop_caps(&mut self) {
-        for index in 1..self.glyphs.len() {
-            let (cap, next) = (self.glyphs[index - 1], self.glyphs[index]);
-            let is_drop_cap = cap.size >= 2.0 * next.size
-                && cap.character.is_uppercase()
-                && next.character.is_alphabetic()
-                && (0.9 * next.size..cap.size).contains(&(next.y - cap.y))
-                && (next.x - cap.x - cap.width).abs() < next.size
-                && (index < 2 || self.glyphs[index - 2].size < cap.size);
-            if is_drop_cap {
-                let Glyph { y, size, .. } = next;
-                self.glyphs[index - 1] = Glyph { y, size, width: next.x - cap.x, ..cap };
-            }
         }
     }
 

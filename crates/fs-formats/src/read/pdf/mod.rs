@@ -7,6 +7,7 @@ mod bookmarks;
 mod canvas;
 #[cfg(feature = "images")]
 mod draw;
+mod drop_caps;
 mod headings;
 mod layout;
 
