@@ -44,8 +44,9 @@ fn tree(name: &str, root: &Path) {
         println!("| {name} | {work} | {ours:.1} | {theirs:.0} | {ratio:.1}x | {in_all:.1}x |");
     };
     let compare = |client: &mut Piped, tool, arguments, program, flags: &[&str]| {
-        let (ours, text) = timed(|| client.call(tool, arguments));
+        // The peer goes first, since a search of ours may leave its index being built.
         let (theirs, expected) = timed(|| peer(program, flags));
+        let (ours, text) = timed(|| client.call(tool, arguments));
         assert!(text.contains("cursor=") || sorted(&text) == expected, "{flags:?}: {text}");
         (ours, theirs)
     };
