@@ -33,9 +33,14 @@ conda_forge() {
     PATH=$prefix/bin:$PATH
 }
 
-# Node 22 and Python, with the official clients that tests/clients pins.
+# Node 26 or later: the one on the path, if it will do.
+node_26() {
+    node -e 'process.exit(parseInt(process.versions.node) >= 26 ? 0 : 1)' 2>/dev/null || conda_forge node nodejs=26
+}
+
+# Node and Python, with the official clients that tests/clients pins.
 clients() {
-    conda_forge node nodejs=22
+    node_26
     (cd tests/clients && npm ci --silent --no-audit --no-fund)
     python3 -c 'import ensurepip' 2>/dev/null || debian python3-venv
     [ -x "$TOOLS/python/bin/pip" ] || python3 -m venv "$TOOLS/python"

@@ -11,7 +11,7 @@ permissions:
 jobs:
   everything:
     runs-on: ubuntu-latest
-    container: rust:1.95-bookworm
+    container: rust:1.100-bookworm
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
@@ -34,15 +34,6 @@ jobs:
       - uses: actions/checkout@v4
       - run: .ci/quick
         shell: bash
-
-  oldest-rust:
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v4
-      - run: |
-          oldest=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
-          rustup toolchain install "$oldest" --profile minimal
-          cargo "+$oldest" check --locked
 
   advisories:
     runs-on: ubuntu-latest

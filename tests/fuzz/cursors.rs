@@ -12,23 +12,23 @@ fuzz_target!(|input: (u8, &[u8])| {
         0 => (
             "read_file",
             json!({ "path": "a", "line_numbers": true }),
-            postcard::to_allocvec(&("read_file", "a", None::<()>)),
+            postcard::to_vec(&("read_file", "a", None::<()>)),
         ),
         1 => (
             "read_file",
             json!({ "paths": ["c", "d/b"] }),
-            postcard::to_allocvec(&("read_file", vec!["c", "d/b"], None::<()>)),
+            postcard::to_vec(&("read_file", vec!["c", "d/b"], None::<()>)),
         ),
-        2 => ("list_directory", json!({}), postcard::to_allocvec(&("list_directory", ""))),
+        2 => ("list_directory", json!({}), postcard::to_vec(&("list_directory", ""))),
         3 => (
             "search_files",
             json!({ "pattern": "**" }),
-            postcard::to_allocvec(&("search_files", "**", "", 0_u8)),
+            postcard::to_vec(&("search_files", "**", "", 0_u8)),
         ),
         _ => (
             "search_in_files",
             json!({ "query": "n" }),
-            postcard::to_allocvec(&("search_in_files", "n", "", false, 0_u8, false)),
+            postcard::to_vec(&("search_in_files", "n", "", false, 0_u8, false)),
         ),
     };
     let checksum = xxh3_64_with_seed(input.1, xxh3_64_with_seed(&binding.unwrap(), 1)) as u32;

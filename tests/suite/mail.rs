@@ -93,6 +93,32 @@ fn an_attached_message_that_is_cut_short_hides_no_later_attachment() {
 }
 
 #[test]
+fn a_picture_amid_the_body_is_an_attachment() {
+    let body = "\nbefore\n--B\nContent-Type: image/gif\n\nGIF89a\n--B\n\nafter";
+    let read = Tree::new(&[("a.eml", &message("x", body, &[]))]).serve().read("a.eml");
+    assert!(read.body.ends_with("\n\nbefore\nafter\n"), "{}", read.body);
+    assert!(read.note.contains("a.eml/attachment-1.gif"), "{}", read.note);
+}
+
+#[test]
+fn a_message_past_a_limit_says_that_it_is_not_read_whole() {
+    let parts = |count| "\npart\n--B\n".repeat(count) + "\nlast";
+    let nested = |depth| {
+        let open =
+            |level| format!("Content-Type: multipart/mixed; boundary=n{level}\n\n--n{level}\n");
+        (0..depth).map(open).collect::<String>() + "\nlast"
+    };
+    for (body, is_whole) in
+        [(parts(9_000), true), (parts(11_000), false), (nested(60), true), (nested(70), false)]
+    {
+        let tree = Tree::new(&[("a.eml", &message("x", &body, &[]))]);
+        let text = joined(&tree.serve().pages("read_file", json!({ "path": "a.eml" })));
+        assert_eq!(text.contains("[not read whole"), !is_whole);
+        assert_eq!(text.ends_with("last\n"), is_whole);
+    }
+}
+
+#[test]
 fn a_denied_attachment_closes_its_messages_source_under_any_name() {
     let text = message("x", "\nbody", &[(".env", "text/plain", b"TOKEN=hush")]);
     let mailbox = format!(

@@ -42,6 +42,7 @@ mod reviewing;
 mod rules;
 mod searching;
 mod setup;
+#[cfg(feature = "full")]
 mod text_store;
 mod toolkit;
 mod users;

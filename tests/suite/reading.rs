@@ -88,7 +88,7 @@ fn a_cursor_survives_a_restart_and_growth_but_no_other_change() {
         let mut client = tree.serve();
         tree.append("log", "grown\n");
         assert_eq!(
-            first.body.clone() + &joined(&client.pages("read_file", next.clone())),
+            first.body + &joined(&client.pages("read_file", next.clone())),
             text.clone() + "grown\n"
         );
         client.fails(

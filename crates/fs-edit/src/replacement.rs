@@ -75,9 +75,7 @@ impl Replacement {
         let mut start = 0;
         let mut bytes = 0;
         for line in LineEnding::without_lone_cr(file.text()).split_inclusive('\n') {
-            let content = line
-                .strip_suffix('\n')
-                .map_or(line, |line| line.strip_suffix('\r').unwrap_or(line));
+            let content = line.strip_suffix('\n').map_or(line, |line| line.trim_suffix('\r'));
             for captures in regex.captures_iter(content) {
                 let whole = captures.get_match();
                 let mut new = String::new();

@@ -75,7 +75,7 @@ impl<'a> Sample<'a> {
 
     /// The head without a byte-order mark or white space in front.
     pub(crate) fn text(&self) -> &'a [u8] {
-        self.head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(self.head).trim_ascii_start()
+        self.head.trim_prefix(b"\xef\xbb\xbf").trim_ascii_start()
     }
 
     pub(crate) fn is_named(&self, format: &dyn Format) -> bool {

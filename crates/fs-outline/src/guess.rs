@@ -127,7 +127,7 @@ fn type_name<'a>(keyword: &str, text: &'a str) -> Option<&'a str> {
             text.rsplit_once(" for ").or_else(|| text.strip_prefix('<')?.split_once("> "));
         text = type_at.map_or(text, |(_, rest)| rest);
     }
-    let (name, after) = split_word(text.strip_prefix("class ").unwrap_or(text));
+    let (name, after) = split_word(text.trim_prefix("class "));
     let after = after.trim_ascii_start();
     // In C, `struct stat info;` is a variable, and in prose these are ordinary words.
     let is_followed_rightly = after.is_empty()
@@ -151,7 +151,7 @@ fn assigned_function(text: &str) -> Option<&str> {
 }
 
 fn is_function_value(value: &str) -> bool {
-    let value = value.strip_prefix("async ").unwrap_or(value);
+    let value = value.trim_prefix("async ");
     value.starts_with("function")
         || value.starts_with(['(', '<']) && (value.contains("=>") || value.ends_with('('))
 }

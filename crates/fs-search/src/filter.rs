@@ -24,11 +24,8 @@ impl Filter {
         let fold_glob = |glob: &str| fold(&sandbox.rebase_glob(glob)).into_owned();
         let (negated, include): (Vec<_>, Vec<_>) =
             scope.globs.iter().partition(|glob| glob.starts_with('!'));
-        let exclude = scope
-            .exclude
-            .iter()
-            .chain(negated)
-            .map(|glob| fold_glob(glob.strip_prefix('!').unwrap_or(glob)));
+        let exclude =
+            scope.exclude.iter().chain(negated).map(|glob| fold_glob(glob.trim_prefix('!')));
         let include: Vec<_> = include.into_iter().map(|glob| fold_glob(glob)).collect();
         let is_plain_name = |glob: &&String| {
             glob.ends_with('/') || !glob.rsplit('/').next().unwrap_or_default().contains(['*', '?'])

@@ -41,7 +41,7 @@ impl Line {
         bytes: &[u8],
         matches: impl Iterator<Item = Range<usize>>,
     ) -> Self {
-        let bytes = bytes.strip_suffix(b"\r").unwrap_or(bytes);
+        let bytes = bytes.trim_suffix(b"\r");
         let mut text = if bytes.len() <= MAX_LINE_BYTES {
             on_one_line(bytes)
         } else {

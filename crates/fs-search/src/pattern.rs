@@ -69,7 +69,7 @@ impl Pattern {
             return Ok(Self { max_line_bytes: crate::cost::max_line_bytes(query), ..pattern });
         }
         let escaped = |line: &str| {
-            let regex = regex_syntax::escape(line.strip_suffix('\r').unwrap_or(line));
+            let regex = regex_syntax::escape(line.trim_suffix('\r'));
             let any_space = format!("[{}]", String::from_iter(SPACES));
             if query.len() <= MAX_PATTERN_BYTES / 16 {
                 regex.replace(SPACES, &any_space)
@@ -143,7 +143,7 @@ impl Pattern {
 
     /// Every match in one line.
     pub(crate) fn matches<'a>(&'a self, line: &'a [u8]) -> impl Iterator<Item = Range<usize>> {
-        let line = line.strip_suffix(b"\r").unwrap_or(line);
+        let line = line.trim_suffix(b"\r");
         let from = move |at: usize| {
             let found = self.matcher.find_at((at <= line.len()).then_some(line)?, at).ok()??;
             Some(found.start()..found.end())
@@ -158,7 +158,7 @@ impl Pattern {
 
     /// What each match in one line counts as: its first group that took part, or else all of it.
     pub(crate) fn values(&self, line: &[u8], mut take: impl FnMut(&[u8])) {
-        let line = line.strip_suffix(b"\r").unwrap_or(line);
+        let line = line.trim_suffix(b"\r");
         if self.matcher.capture_count() == 1 {
             let mut matches = self.matches(line).peekable();
             // A match that goes on in the next line isn't found in this one.

@@ -226,9 +226,9 @@ fn count_lines(text: &[u8]) -> u64 {
 /// The lines that start at `offset`, where line `number` does.
 fn lines_from(text: &[u8], offset: usize, number: u64) -> impl Iterator<Item = Line> {
     let lines = text.get(offset..).unwrap_or_default().split_inclusive(|byte| *byte == b'\n');
-    lines.zip(number..).map(|(line, number)| {
-        Line::new(number, line.strip_suffix(b"\n").unwrap_or(line), std::iter::empty())
-    })
+    lines
+        .zip(number..)
+        .map(|(line, number)| Line::new(number, line.trim_suffix(b"\n"), std::iter::empty()))
 }
 
 /// The lines before `offset`, where line `number` starts, nearest first.

@@ -264,21 +264,26 @@ fn a_slow_search_has_the_index_built_and_disuse_drops_it() {
     assert!((0..3).all(|_| ruled_out_after(&patient, 30) == 0));
 }
 
-/// A write through a memory map changes no time there, so nothing may rest on its times.
-#[test]
-#[cfg(target_os = "linux")]
-fn no_file_on_tmpfs_is_ruled_out() {
-    let home = tempfile::tempdir_in("/dev/shm").unwrap();
-    fs::write(home.path().join("f"), "some text").unwrap();
+/// How many files a search of `folder` for an absent word takes in, and how many an index rules out.
+fn files_and_ruled_out(folder: &std::path::Path) -> (u64, u64) {
     std::thread::sleep(Duration::from_millis(60));
-    let sandbox = Sandbox::builder().folder(Folder::new(home.path())).build().unwrap();
+    let sandbox = Sandbox::builder().folder(Folder::new(folder)).build().unwrap();
     let options = IndexOptions { settling_time: Duration::ZERO, ..IndexOptions::default() };
     let index = Index::new(sandbox.clone(), options);
     index.build();
     let query = ContentQuery::new(Pattern::literal("something_else", None).unwrap());
     let search = Search::new(&sandbox, &Scope::default()).unwrap().indexed(&index);
     let summary = search.contents(&query, |_| ControlFlow::Continue(()));
-    assert_eq!((summary.files, summary.ruled_out), (1, 0));
+    (summary.files, summary.ruled_out)
+}
+
+/// A write through a memory map changes no time there, so nothing may rest on its times.
+#[test]
+#[cfg(target_os = "linux")]
+fn no_file_on_tmpfs_is_ruled_out() {
+    let home = tempfile::tempdir_in("/dev/shm").unwrap();
+    fs::write(home.path().join("f"), "some text").unwrap();
+    assert_eq!(files_and_ruled_out(home.path()), (1, 0));
 }
 
 #[test]
@@ -286,13 +291,5 @@ fn a_file_with_a_messages_name_is_not_ruled_out_for_what_it_says_under_another()
     let home = tempfile::tempdir().unwrap();
     fs::write(home.path().join("m.a"), "some text").unwrap();
     fs::hard_link(home.path().join("m.a"), home.path().join("m.eml")).unwrap();
-    std::thread::sleep(Duration::from_millis(60));
-    let sandbox = Sandbox::builder().folder(Folder::new(home.path())).build().unwrap();
-    let options = IndexOptions { settling_time: Duration::ZERO, ..IndexOptions::default() };
-    let index = Index::new(sandbox.clone(), options);
-    index.build();
-    let query = ContentQuery::new(Pattern::literal("something_else", None).unwrap());
-    let search = Search::new(&sandbox, &Scope::default()).unwrap().indexed(&index);
-    let summary = search.contents(&query, |_| ControlFlow::Continue(()));
-    assert_eq!((summary.files, summary.ruled_out), (2, 1));
+    assert_eq!(files_and_ruled_out(home.path()), (2, 1));
 }

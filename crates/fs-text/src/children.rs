@@ -81,7 +81,7 @@ impl Children {
                 confine(memory_bytes, SERVICE_TIME + time);
             }
             let answer = answer(job, receive(&mut input, u64::MAX)?);
-            send(&mut output, &postcard::to_allocvec(&answer).map_err(io::Error::other)?)?;
+            send(&mut output, &postcard::to_vec(&answer).map_err(io::Error::other)?)?;
             output.flush()?;
         }
         Ok(())
@@ -104,8 +104,7 @@ impl Children {
         };
         let mut process = self.take_process()?;
         let deadline = Instant::now() + time;
-        let header =
-            postcard::to_allocvec(&(job, memory_bytes, time)).expect("a job is plain data");
+        let header = postcard::to_vec(&(job, memory_bytes, time)).expect("a job is plain data");
         send(&mut process.input, &header)
             .and_then(|()| send(&mut process.input, bytes))
             .map_err(|_| crashed())?;

@@ -295,7 +295,7 @@ mod tests {
                     [json!(flag), json!(flag.to_string()), json!(flag.to_string().to_uppercase())],
                 ),
                 (["exclude"; 3], [json!(["[0]", ""]), json!("[0]"), json!(r#"["[0]"]"#)]),
-                (["edits"; 3], [json!([edit]), json!(json!([edit]).to_string()), edit.clone()]),
+                (["edits"; 3], [json!([edit]), json!(json!([edit]).to_string()), edit]),
                 (["offset"; 3], [json!(0), json!(null), json!("")]),
                 (["sort"; 3], [json!([]), json!(null), json!("")]),
             ];

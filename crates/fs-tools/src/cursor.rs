@@ -58,5 +58,5 @@ impl Cursors {
 }
 
 fn to_bytes(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_allocvec(value).expect("cursors hold only numbers, strings and lists")
+    postcard::to_vec(value).expect("cursors hold only numbers, strings and lists")
 }

@@ -147,7 +147,7 @@ impl Files {
         let template = |folder: FolderStatus| {
             let top = if self.sandbox.names_folders() { &folder.name } else { "" };
             let uri = self.sandbox.uri(&ResolvedPath::from_names(top))?;
-            let uri_template = format!("{}/{PATH_VARIABLE}", uri.strip_suffix('/').unwrap_or(&uri));
+            let uri_template = format!("{}/{PATH_VARIABLE}", uri.trim_suffix('/'));
             Some(ResourceTemplate {
                 description: Some(format!("A file in {}", folder.name)),
                 ..ResourceTemplate::new(uri_template, &folder.name)

@@ -140,7 +140,7 @@ impl AuditLog {
         let _turn = self.turn.lock();
         let mut file = self.file()?;
         // A full disk may have cut the last record short, which must not spoil this one.
-        let mut last = [b'\n'];
+        let mut last = *b"\n";
         let is_regular = file.metadata()?.is_file();
         if is_regular && file.seek(SeekFrom::End(-1)).is_ok() {
             _ = file.read(&mut last);

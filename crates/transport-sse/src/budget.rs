@@ -54,9 +54,10 @@ impl Lease {
     pub(crate) fn grow(&mut self, more: usize) -> bool {
         let total = self.budget.total;
         let ceiling = if self.bytes + more <= SMALL_BYTES { total } else { total - total / 4 };
-        let granted = self.budget.used.fetch_update(Relaxed, Relaxed, |used| {
-            Some(used + more).filter(|used| *used <= ceiling)
-        });
+        let granted = self
+            .budget
+            .used
+            .try_update(Relaxed, Relaxed, |used| Some(used + more).filter(|used| *used <= ceiling));
         self.bytes += granted.map_or(0, |_| more);
         granted.is_ok()
     }

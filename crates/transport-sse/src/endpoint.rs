@@ -153,7 +153,7 @@ impl Endpoint {
 impl Route {
     fn of(path: &str, mount: Mount) -> Self {
         // Clients and proxies add a slash to the address that they were given.
-        let path = path.strip_suffix('/').unwrap_or(path);
+        let path = path.trim_suffix('/');
         let (prefix, last) = path.rsplit_once('/').unwrap_or(("", path));
         match last {
             _ if path.contains(METADATA_PATH) => Self::ResourceMetadata,

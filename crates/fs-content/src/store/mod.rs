@@ -111,7 +111,7 @@ impl Store for TextStore {
         let Some(record) = record::write(&label, document) else { return };
         let with_it =
             |used: u64| Some(used + record.len() as u64).filter(|sum| *sum <= store.max_bytes);
-        if store.used_bytes.fetch_update(Relaxed, Relaxed, with_it).is_ok() {
+        if store.used_bytes.try_update(Relaxed, Relaxed, with_it).is_ok() {
             // A full disk, like a crash, leaves a record that fails its checksum.
             _ = store.write(&store.path_of(&label), &record);
             self.keep_sweeping();
@@ -169,7 +169,7 @@ impl Shared {
         let before = self.used_bytes.load(Relaxed);
         let found = sweep::sweep(self);
         // What was saved meanwhile may count twice, until the next sweep.
-        _ = self.used_bytes.fetch_update(Relaxed, Relaxed, |used| Some(found + used - before));
+        _ = self.used_bytes.try_update(Relaxed, Relaxed, |used| Some(found + used - before));
     }
 }
 

@@ -35,7 +35,8 @@ impl Label {
 }
 
 pub(super) fn write(label: &Label, document: &Document) -> Option<Vec<u8>> {
-    let mut record = postcard::to_extend(&(label, document), vec![0; CHECKSUM_BYTES]).ok()?;
+    let mut record = vec![0; CHECKSUM_BYTES];
+    postcard::to_extend(&(label, document), &mut record).ok()?;
     let (checksum, rest) = record.split_at_mut(CHECKSUM_BYTES);
     checksum.copy_from_slice(&xxh3_128(rest).to_le_bytes());
     Some(record)

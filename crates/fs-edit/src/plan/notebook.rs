@@ -59,13 +59,13 @@ impl Notebook {
         }
         let mut splices = Vec::new();
         for (cell, piece) in self.cells.iter().zip(&pieces[1..]) {
-            let piece = piece.strip_prefix('\n').unwrap_or(piece);
+            let piece = piece.trim_prefix('\n');
             let (mut source, outputs) = piece.split_once(OUTPUT).unwrap_or((piece, ""));
             if outputs.contains(|character| character != OUTPUT && character != '\n') {
                 return None;
             }
             if lacks_line_end(&cell.source) {
-                source = source.strip_suffix('\n').unwrap_or(source);
+                source = source.trim_suffix('\n');
             }
             if source != cell.source {
                 let text = spelled_like(&json[cell.span.clone()], source).into();

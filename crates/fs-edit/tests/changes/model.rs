@@ -64,7 +64,7 @@ pub(crate) fn snapshot(workspace: &Workspace) -> Model {
     let entries =
         walkdir::WalkDir::new(workspace.path("")).min_depth(1).into_iter().map(Result::unwrap);
     let node = |entry: walkdir::DirEntry| {
-        let mode = entry.metadata().unwrap().permissions().mode() & 0o777;
+        let mode = fs::symlink_metadata(entry.path()).unwrap().permissions().mode() & 0o777;
         let node = fs::read_to_string(entry.path())
             .map_or(Node::Directory(mode), |text| Node::File(text, mode));
         (entry.path().strip_prefix(workspace.path("")).unwrap().to_str().unwrap().to_owned(), node)

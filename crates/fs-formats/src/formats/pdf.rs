@@ -17,7 +17,7 @@ impl Format for Pdf {
     }
 
     fn recognises(&self, sample: &Sample<'_>) -> bool {
-        let head = sample.head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(sample.head);
+        let head = sample.head.trim_prefix(b"\xef\xbb\xbf");
         head.trim_ascii_start().starts_with(b"%PDF-") || follows_banner(head, sample.is_named(self))
     }
 

@@ -101,7 +101,7 @@ pub(crate) fn cells(json: &str) -> Option<Vec<Cell>> {
 
 /// What isn't a notebook, as after a merge with conflicts, is left to be read as text.
 fn parse(bytes: &[u8]) -> Result<Vec<StoredCell<'_>>, Error> {
-    let json = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
+    let json = bytes.trim_prefix(b"\xef\xbb\xbf");
     let notebook: Result<Notebook<'_>, _> = serde_json::from_slice(json);
     Ok(notebook
         .map_err(|cause| {

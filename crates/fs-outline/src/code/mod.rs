@@ -24,7 +24,7 @@ pub(crate) fn spans(language: Language, text: &str, deadline: Instant) -> Result
     let mut meanings = vec![None; grammar.node_kind_count()];
     for (meaning, kinds) in table {
         for id in kinds.split(' ').map(|kind| grammar.id_for_node_kind(kind, true)) {
-            meanings[usize::from(id)] = Some(*meaning).filter(|_| id != 0);
+            meanings[usize::from(id)] = (id != 0).then_some(*meaning);
         }
     }
     let mut parser = Parser::new();

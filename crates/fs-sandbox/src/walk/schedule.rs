@@ -237,7 +237,7 @@ impl HelperPermit {
             std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS) - 1
         });
         HELPERS
-            .fetch_update(Relaxed, Relaxed, |helpers| (helpers < limit).then_some(helpers + 1))
+            .try_update(Relaxed, Relaxed, |helpers| (helpers < limit).then_some(helpers + 1))
             .ok()
             .map(|_| Self)
     }

@@ -190,7 +190,7 @@ impl Signatures {
             let slab = &mut slabs[last];
             let place = slab.used.trailing_ones();
             (slab.used, slab.owners[place as usize]) = (slab.used | 1 << place, stamp);
-            for (words, bits) in slab.words.chunks_exact_mut(64).zip(filter) {
+            for (words, bits) in slab.words.as_chunks_mut::<64>().0.iter_mut().zip(filter) {
                 places(*bits).for_each(|bit| words[bit] |= 1 << place);
             }
             if slab.used == u64::MAX {

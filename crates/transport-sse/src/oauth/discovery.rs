@@ -35,7 +35,7 @@ fn metadata_of(issuer: &str) -> Result<Value, String> {
     let uri = require_secure(issuer)?;
     let whole = issuer.trim_end_matches('/');
     let path = uri.path().trim_end_matches('/');
-    let origin = whole.strip_suffix(path).unwrap_or(whole);
+    let origin = whole.trim_suffix(path);
     let mut urls = vec![
         format!("{origin}/.well-known/oauth-authorization-server{path}"),
         format!("{origin}/.well-known/openid-configuration{path}"),

@@ -4,21 +4,13 @@ mod bodies;
 pub(crate) mod mbox;
 pub(super) mod outlook;
 
-use std::borrow::Cow;
-use std::collections::HashSet;
-
-use mail_parser::decoders::base64::base64_decode;
-use mail_parser::decoders::quoted_printable::quoted_printable_decode;
-use mail_parser::{Address, Encoding, Message, MessageParser, MessagePart, MimeHeaders, PartType};
+use mail_parser::{AddressList, Message, MessageParser, MessagePart, PartFlags, PartKind};
 
 use self::bodies::all_that_is_said;
 use super::legacy::encoding_of;
 use super::prose::on_one_line;
 use crate::archive::told_apart;
 use crate::{Error, ErrorKind, Extract, Heading, Member, Part};
-
-/// Each costs another pass over the rest of the message.
-const MAX_OVERRUNS: usize = 50;
 
 /// What a mail program shows of a message.
 #[derive(Default)]
@@ -30,60 +22,27 @@ struct Letter {
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Extract, Error> {
     let message = parse(bytes)?;
-    let mut attachments = attached(&message).count() as u32;
-    if message.attachments().any(MessagePart::is_message) {
-        attachments = members_of(&message).len() as u32;
-    }
+    let attachments = attached(&message).count() as u32;
     Ok(Extract { attachments, ..Extract::whole(None, vec![Letter::of(&message).into_part()]) })
 }
 
 pub(crate) fn members(bytes: &[u8]) -> Result<Vec<Member>, Error> {
-    Ok(members_of(&parse(bytes)?))
-}
-
-fn members_of(message: &Message<'_>) -> Vec<Member> {
+    let message = parse(bytes)?;
     let mut members = Vec::new();
-    add_attachments(message, &mut members);
-    told_apart(members)
-}
-
-/// A text with a name is a file, although it may ask to be shown as a part of the body.
-fn attached<'m>(message: &'m Message<'m>) -> impl Iterator<Item = &'m MessagePart<'m>> {
-    let listed: HashSet<_> = message.attachments.iter().collect();
-    let is_file = move |(part, id): &(&MessagePart<'_>, u32)| {
-        listed.contains(id) || part.is_text() && part.attachment_name().is_some()
-    };
-    message.parts.iter().zip(0..).filter(is_file).map(|(part, _)| part)
-}
-
-fn add_attachments(message: &Message<'_>, members: &mut Vec<Member>) {
-    for part in attached(message) {
+    for part in attached(&message) {
         let mut path = name_of(part, members.len() + 1);
-        mend(&mut path, message, part, |mended| Some(mended.attachment_name()?.to_owned()));
-        let overrun = overrun(message, part).filter(|_| members.len() < MAX_OVERRUNS);
-        let Some((own, rest)) = overrun else {
-            members.push(Member { path, bytes: contents(message, part) });
-            continue;
-        };
-        members.push(Member { path, bytes: own.to_vec() });
-        if let Ok(rest) = parse(&rest) {
-            add_attachments(&rest, members);
-        }
+        mend(&mut path, &message, part, |mended| Some(mended.attachment_name()?.to_owned()));
+        members.push(Member { path, bytes: contents(part) });
     }
+    Ok(told_apart(members))
 }
 
-/// If an attached message is cut short, as a bounce's often is, the library takes the parts after it
-/// for its own. This gives the message alone, and those parts as a message.
-fn overrun<'m>(message: &'m Message<'_>, part: &MessagePart<'_>) -> Option<(&'m [u8], Vec<u8>)> {
-    let start = part.is_message().then_some(part.offset_body as usize)?;
-    let earlier = message.parts.iter().filter(|other| other.offset_body <= part.offset_header);
-    let mut boundaries =
-        earlier.rev().filter_map(|other| other.content_type()?.attribute("boundary"));
-    boundaries.find_map(|boundary| {
-        let raw = message.raw_message.get(start..part.offset_end as usize)?;
-        let end = memchr::memmem::find(raw, format!("\n--{boundary}").as_bytes())?;
-        let header = format!("Content-Type: multipart/mixed; boundary=\"{boundary}\"\n");
-        Some((&raw[..end], [header.as_bytes(), &message.raw_message[start + end..]].concat()))
+/// A picture, or a text with a name, is a file, although it may ask to be shown as a part of the body.
+fn attached<'m>(message: &'m Message<'_>) -> impl Iterator<Item = MessagePart<'m>> {
+    message.root().parts().filter(|part| match part.kind() {
+        PartKind::Multipart => false,
+        PartKind::Text | PartKind::Html => part.is_attachment() || part.attachment_name().is_some(),
+        _ => true,
     })
 }
 
@@ -93,7 +52,7 @@ pub(super) fn body_of(bytes: &[u8]) -> Option<String> {
 }
 
 fn parse(bytes: &[u8]) -> Result<Message<'_>, Error> {
-    let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).trim_ascii_start();
+    let bytes = bytes.trim_prefix(b"\xef\xbb\xbf").trim_ascii_start();
     MessageParser::default()
         .parse(bytes)
         .ok_or_else(|| Error::new(ErrorKind::NotADocument, "is no message"))
@@ -107,21 +66,21 @@ impl Letter {
                 Some(headers_of(mended).swap_remove(index).1)
             });
         }
-        let text = |parts: &[u32]| {
-            let texts = parts.iter().filter_map(|id| text_of(message, message.part(*id)?));
-            texts.collect::<Vec<_>>().join("\n")
-        };
-        let mut body = text(&message.text_body);
-        if message.html_body != message.text_body {
-            body = all_that_is_said(body, text(&message.html_body));
+        let mut body = text_of_all(message.text_body());
+        if !message.html_body().map(|part| part.id()).eq(message.text_body().map(|part| part.id()))
+        {
+            body = all_that_is_said(body, text_of_all(message.html_body()));
         }
-        let is_encrypted = |part: &MessagePart<'_>| {
+        let is_encrypted = |part: MessagePart<'_>| {
             part.is_content_type("multipart", "encrypted")
                 || part.content_type().and_then(|kind| kind.attribute("smime-type"))
                     == Some("enveloped-data")
         };
-        if message.parts.iter().any(is_encrypted) {
+        if message.root().parts().any(is_encrypted) {
             body += "[encrypted, so its text can't be read]";
+        }
+        if message.parts().any(is_past_a_limit) {
+            body += "\n[not read whole: too many parts or headers, or nested too deeply]";
         }
         Self { headers, body }
     }
@@ -143,9 +102,20 @@ impl Letter {
     }
 }
 
+/// The library leaves out what lies past its limits, and only marks the place.
+fn is_past_a_limit(part: MessagePart<'_>) -> bool {
+    let flags = part.flags();
+    // An attached message is parsed anew, from its own top, when it is opened.
+    let is_own = part.message().container().is_none();
+    flags.contains(PartFlags::LIMIT_REACHED)
+        || flags.contains(PartFlags::HEADER_LIMIT)
+        || is_own && flags.contains(PartFlags::NESTING_LIMIT)
+}
+
 fn headers_of(message: &Message<'_>) -> Vec<(&'static str, String)> {
     let date = message.date().filter(|date| date.is_valid()).map(|date| date.to_rfc3339());
-    let date = date.or_else(|| message.header_raw("Date").map(str::to_owned));
+    let as_written = || message.headers().get("Date").map(|date| date.raw_value());
+    let date = date.or_else(|| Some(String::from_utf8_lossy(as_written()?).into_owned()));
     vec![
         ("From", people(message.from())),
         ("To", people(message.all_to())),
@@ -162,12 +132,13 @@ fn headers_of(message: &Message<'_>) -> Vec<(&'static str, String)> {
 fn mend(
     value: &mut String,
     message: &Message<'_>,
-    part: &MessagePart<'_>,
+    part: MessagePart<'_>,
     ask: impl FnOnce(&Message<'_>) -> Option<String>,
 ) {
-    let block = message.raw_message.get(part.offset_header as usize..part.offset_body as usize);
-    let Some(block) = block.filter(|_| value.contains(char::REPLACEMENT_CHARACTER)) else { return };
-    let block = encoding_of(&message.raw_message).decode(block).0;
+    if !value.contains(char::REPLACEMENT_CHARACTER) {
+        return;
+    }
+    let block = encoding_of(message.raw()).decode(part.raw_headers()).0;
     if let Some(mended) =
         MessageParser::default().parse_headers(block.as_bytes()).as_ref().and_then(ask)
     {
@@ -175,8 +146,8 @@ fn mend(
     }
 }
 
-fn people<'a>(lists: impl IntoIterator<Item = &'a Address<'a>>) -> String {
-    let each = lists.into_iter().flat_map(Address::iter);
+fn people<'a>(lists: impl IntoIterator<Item = AddressList<'a>>) -> String {
+    let each = lists.into_iter().flat_map(|list| list.mailboxes());
     let named =
         each.map(|one| person(one.name().unwrap_or_default(), one.address().unwrap_or_default()));
     named.collect::<Vec<_>>().join(", ")
@@ -191,21 +162,24 @@ fn person(name: &str, address: &str) -> String {
     }
 }
 
-fn text_of(message: &Message<'_>, part: &MessagePart<'_>) -> Option<String> {
-    let mut text = Cow::from(match &part.body {
-        _ if part.attachment_name().is_some() => return None,
-        PartType::Text(text) | PartType::Html(text) => &**text,
-        _ => return None,
-    });
-    // It names no encoding, or a wrong one.
-    if text.contains(char::REPLACEMENT_CHARACTER) && !names_other_encoding(part) {
-        let bytes = as_sent(message, part)?;
-        text = encoding_of(&bytes).decode(&bytes).0.into_owned().into();
-    }
-    Some(if part.is_text_html() { super::html::part(&text).body } else { text.into_owned() })
+fn text_of_all<'m>(parts: impl Iterator<Item = MessagePart<'m>>) -> String {
+    parts.filter_map(text_of).collect::<Vec<_>>().join("\n")
 }
 
-fn names_other_encoding(part: &MessagePart<'_>) -> bool {
+fn text_of(part: MessagePart<'_>) -> Option<String> {
+    if part.attachment_name().is_some() {
+        return None;
+    }
+    let mut text = part.text()?.into_owned();
+    // It names no encoding, or a wrong one.
+    if text.contains(char::REPLACEMENT_CHARACTER) && !names_other_encoding(part) {
+        let bytes = part.decoded();
+        text = encoding_of(&bytes).decode(&bytes).0.into_owned();
+    }
+    Some(if matches!(part.kind(), PartKind::Html) { super::html::part(&text).body } else { text })
+}
+
+fn names_other_encoding(part: MessagePart<'_>) -> bool {
     let label = part.content_type().and_then(|kind| kind.attribute("charset"));
     label.is_some_and(|label| {
         !label.eq_ignore_ascii_case("us-ascii")
@@ -213,23 +187,20 @@ fn names_other_encoding(part: &MessagePart<'_>) -> bool {
     })
 }
 
-/// An attachment's own bytes. The library would turn those of a text into UTF-8, and lose some.
-fn contents(message: &Message<'_>, part: &MessagePart<'_>) -> Vec<u8> {
-    let sent = part.is_text().then(|| as_sent(message, part)).flatten();
+/// An attachment's own bytes.
+fn contents(part: MessagePart<'_>) -> Vec<u8> {
+    let sent = part.decoded();
     // Nothing but its label tells an encoding that uses only ASCII.
-    sent.filter(|bytes| !bytes.is_ascii()).unwrap_or_else(|| part.contents().to_vec())
-}
-
-fn as_sent(message: &Message<'_>, part: &MessagePart<'_>) -> Option<Vec<u8>> {
-    let raw = message.raw_message.get(part.offset_body as usize..part.offset_end as usize)?;
-    match part.encoding {
-        Encoding::None => Some(raw.to_vec()),
-        Encoding::QuotedPrintable => quoted_printable_decode(raw),
-        Encoding::Base64 => base64_decode(raw),
+    if part.is_text()
+        && sent.is_ascii()
+        && let Some(text) = part.text()
+    {
+        return text.into_owned().into_bytes();
     }
+    sent.into_owned()
 }
 
-fn name_of(part: &MessagePart<'_>, number: usize) -> String {
+fn name_of(part: MessagePart<'_>, number: usize) -> String {
     let stated =
         part.attachment_name().filter(|name| !name.trim_matches(['.', '/', '\\', ' ']).is_empty());
     if let Some(name) = stated {

@@ -175,8 +175,8 @@ impl<'a> Store<'a> {
         } else {
             8
         };
-        let entry =
-            bytes.after(header).chunks_exact(16).find(|entry| entry.word(2) == usize::from(id))?;
+        let (entries, _) = bytes.after(header).as_chunks::<16>();
+        let entry = entries.iter().find(|entry| entry.word(2) == usize::from(id))?;
         Some(u64::from_le_bytes(*entry.last_chunk()?))
     }
 

@@ -197,8 +197,9 @@ impl Canvas {
 
     fn add_shape(&mut self, points: &[Point], is_stroked: bool) {
         if is_stroked {
-            self.segments
-                .extend(points.windows(2).filter_map(|ends| Segment::between(ends[0], ends[1])));
+            self.segments.extend(
+                points.array_windows().filter_map(|&[from, to]| Segment::between(from, to)),
+            );
         } else if let [first, _, _, ..] = points {
             let bounds = points
                 .iter()

@@ -107,7 +107,7 @@ fn picture(group: &[Item<'_>], number: usize) -> Member {
     let bytes = binary.unwrap_or_else(|| {
         let mut digits = group.bytes();
         digits.retain(u8::is_ascii_hexdigit);
-        digits.chunks_exact(2).filter_map(|pair| byte_of(pair[0], pair[1])).collect()
+        digits.as_chunks().0.iter().filter_map(|&[high, low]| byte_of(high, low)).collect()
     });
     Member { path: format!("image{number}.{extension}"), bytes }
 }

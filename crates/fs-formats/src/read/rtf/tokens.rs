@@ -77,7 +77,7 @@ fn control(bytes: &[u8]) -> (Option<Item<'_>>, &[u8]) {
     let (digits, rest) =
         rest.split_at(sign + rest[sign..].iter().take_while(|byte| byte.is_ascii_digit()).count());
     let number = text(digits).parse().ok();
-    let rest = rest.strip_prefix(b" ").unwrap_or(rest);
+    let rest = rest.trim_prefix(b" ");
     if name == b"bin" {
         let (data, rest) = rest.split_at((number.unwrap_or(0).max(0) as usize).min(rest.len()));
         return (Some(Item::Binary(data)), rest);

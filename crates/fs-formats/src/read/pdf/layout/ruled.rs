@@ -256,7 +256,7 @@ impl Grid<'_> {
                 .count();
             if divided >= 2 && 3 * divided >= rows.len() {
                 let columns = table::columns(&rows);
-                xs.extend(columns.windows(2).map(|pair| pair[0].right.midpoint(pair[1].left)));
+                xs.extend(columns.array_windows().map(|[one, next]| one.right.midpoint(next.left)));
             }
         }
         xs.sort_by(f32::total_cmp);
@@ -283,8 +283,8 @@ impl Grid<'_> {
 
     /// A cell that is merged downwards counts as in the first of its rows.
     fn raise_merged_cells(&self, bands: &mut [Vec<Line>], is_one_row: &[bool], xs: &[f32]) {
-        for (column, edges) in xs.windows(2).enumerate() {
-            let x = edges[0].midpoint(edges[1]);
+        for (column, &[left, right]) in xs.array_windows().enumerate() {
+            let x = left.midpoint(right);
             let is_open =
                 |above: &usize, _: &usize| !is_drawn(&self.rules.level, self.ys[above + 1], x);
             for merged in Vec::from_iter(0..bands.len()).chunk_by(is_open) {

@@ -136,8 +136,8 @@ impl<'a> File<'a> {
                 let units = text.encode_utf16().zip(start as u32..);
                 characters.extend(units.map(|(unit, offset)| Character { unit, offset }));
             } else {
-                let units =
-                    self.main.span(place, 2 * count).chunks_exact(2).zip((place..).step_by(2));
+                let (units, _) = self.main.span(place, 2 * count).as_chunks::<2>();
+                let units = units.iter().zip((place..).step_by(2));
                 characters.extend(units.map(|(unit, offset)| Character {
                     unit: unit.word(0) as u16,
                     offset: offset as u32,

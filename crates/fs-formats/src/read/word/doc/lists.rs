@@ -39,7 +39,7 @@ pub(super) fn instances(file: &File<'_>) -> Vec<Instance> {
     let headers = table.span(4, table.long(0).saturating_mul(INSTANCE_BYTES));
     let mut overrides = table.after(4 + headers.len());
     let mut instances = Vec::new();
-    for header in headers.chunks_exact(INSTANCE_BYTES).take(i16::MAX as usize) {
+    for header in headers.as_chunks::<INSTANCE_BYTES>().0.iter().take(i16::MAX as usize) {
         let mut levels = definitions.get(&header.long(0)).cloned().unwrap_or_default();
         overrides = overrides.after(4);
         for _ in 0..header.byte(12) {
@@ -66,7 +66,7 @@ fn definitions(file: &File<'_>) -> HashMap<usize, Vec<Level>> {
     let headers = table.span(2, table.word(0) * DEFINITION_BYTES);
     let mut rest = file.onwards_from(Table::Lists).after(2 + headers.len());
     let mut definitions = HashMap::new();
-    for header in headers.chunks_exact(DEFINITION_BYTES) {
+    for header in headers.as_chunks::<DEFINITION_BYTES>().0 {
         let count = if header.byte(26) & 1 != 0 { 1 } else { LEVELS };
         definitions.insert(header.long(0), (0..count).map(|_| take_level(&mut rest)).collect());
     }
