@@ -248,7 +248,8 @@ fn the_pages_of_hits_in_a_long_file_are_those_of_one_large_page() {
     // A cursor skips ahead only in a file whose times are old enough to tell a later change from.
     std::thread::sleep(std::time::Duration::from_millis(70));
     let mut client = tree.serve();
-    for path in ["plain", "packed.gz"] {
+    let paths: &[_] = if cfg!(feature = "full") { &["plain", "packed.gz"] } else { &["plain"] };
+    for path in paths {
         let mut lines_in_pages_of = |hits| {
             let search =
                 json!({ "query": "needle", "path": path, "context": 2, "max_results": hits });
@@ -256,8 +257,8 @@ fn the_pages_of_hits_in_a_long_file_are_those_of_one_large_page() {
             std::collections::BTreeSet::from_iter(pages.lines().map(str::to_owned))
         };
         assert_eq!(lines_in_pages_of(3), lines_in_pages_of(1000), "{path}");
+        assert_eq!(joined(&client.pages("read_file", json!({ "path": path }))), text);
     }
-    assert_eq!(joined(&client.pages("read_file", json!({ "path": "packed.gz" }))), text);
 }
 
 #[test]
