@@ -16,6 +16,9 @@ const BUFFER_BYTES: usize = 64 << 10;
 /// After passing over at least the first of these, as much again is kept, up to the second.
 const KEPT_BYTES: (u64, u64) = (128 << 10, 32 << 20);
 
+/// Whoever has read to the end of what was kept is paging, and gets so many times as much.
+const PAGING_FACTOR: u64 = 8;
+
 /// The stretch that was last kept, of any file.
 pub(crate) type LastUnpacked = Arc<Mutex<Option<(Identity, Arc<Stretch>)>>>;
 
@@ -85,7 +88,9 @@ impl<R: Read + Seek> Read for Unpacked<R> {
         if self.kept.from(self.position).is_empty() {
             let passed = self.stream.go_to(self.position)?;
             if passed >= KEPT_BYTES.0 && self.stream.position == self.position {
-                self.keep_what_follows(passed.min(KEPT_BYTES.1));
+                let is_paging = self.position == self.kept.start + self.kept.bytes.len() as u64;
+                let wanted = if is_paging { passed.saturating_mul(PAGING_FACTOR) } else { passed };
+                self.keep_what_follows(wanted.min(KEPT_BYTES.1));
             }
         }
         let read = match self.kept.from(self.position) {
