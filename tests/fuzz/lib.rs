@@ -59,8 +59,8 @@ pub static WORLD: LazyLock<World> = LazyLock::new(|| {
     }
 });
 
-/// Calls a tool, which must answer within the budget and keep the canary to itself.
-pub fn call(tool: &str, arguments: Value) {
+/// Calls a tool, which must answer within the budget and keep the canary to itself. Gives its text.
+pub fn call(tool: &str, arguments: Value) -> String {
     let quotes_canary = arguments.to_string().contains(CANARY);
     let result = WORLD.dispatcher.call_tool(&Session::new("fuzz"), tool, arguments).unwrap();
     let text = result.first_text().unwrap();
@@ -69,4 +69,5 @@ pub fn call(tool: &str, arguments: Value) {
         !result.is_error || fs_tools::ErrorCode::of(&result).is_some() && !text.contains('\n'),
         "{text}"
     );
+    text.to_owned()
 }
