@@ -1,6 +1,7 @@
 //! Every tool through every interface, beside two other file servers.
 
 use std::fs;
+use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -223,6 +224,50 @@ pub(crate) fn run() {
         timed(|| stdio.call("undo", json!({ "change": id }))).0
     };
     println!("| Undo an append | | {:.3} | | | | |", middle((0..30).map(&mut undo).collect()));
+}
+
+/// Changes beside the least that replaces a file durably, in turns, since a disk's speed drifts.
+pub(crate) fn writes() {
+    let home = tempfile::tempdir().unwrap();
+    let mut server = Piped::start(OURS, &["--allow-write"], home.path());
+    let contents = log_lines(4 << 10);
+    let bare = |name: &str| {
+        let temporary = home.path().join("temporary");
+        let mut file = fs::File::create_new(&temporary).unwrap();
+        file.write_all(contents.as_bytes()).and_then(|()| file.sync_all()).unwrap();
+        fs::rename(temporary, home.path().join(name)).unwrap();
+        fs::File::open(home.path()).unwrap().sync_all().unwrap();
+    };
+    let edits = json!([{ "old_text": "000000001 INFO", "new_text": "000000001 WARN" }]);
+    let rewritten = contents.replace("INFO", "WARN");
+    println!("| Work | ms | Bare | Share |\n|---|---|---|---|");
+    for (work, files, tool, arguments) in [
+        (
+            "Write 4 KB",
+            1,
+            "write_file",
+            json!({ "path": "0", "content": rewritten, "overwrite": true }),
+        ),
+        ("Edit 4 KB", 1, "edit_file", json!({ "path": "0", "edits": edits })),
+        (
+            "Replace in 100 such files",
+            100,
+            "replace_in_files",
+            json!({ "path": ".", "query": "000000001 INFO", "replacement": "WARN" }),
+        ),
+    ] {
+        let message = tool_call(tool, &arguments);
+        let all_bare = || (0..files).for_each(|number| bare(&number.to_string()));
+        let once = |_| {
+            let (bare_time, ()) = timed(all_bare);
+            let (time, reply) = timed(|| server.exchange(&message));
+            assert!(text_of(&reply).contains("change="), "{reply}");
+            (time, bare_time)
+        };
+        let (times, bare_times) = (0..(300 / files).max(15)).map(once).unzip();
+        let (time, bare_time) = (middle(times), middle(bare_times));
+        println!("| {work} | {time:.2} | {bare_time:.2} | {:.2} |", time / bare_time);
+    }
 }
 
 pub(crate) fn start() {

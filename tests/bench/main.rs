@@ -13,9 +13,10 @@ mod search;
 
 use std::time::Instant;
 
-const SECTIONS: [(&str, fn()); 8] = [
+const SECTIONS: [(&str, fn()); 9] = [
     ("search", search::run),
     ("calls", calls::run),
+    ("writes", calls::writes),
     ("scaling", scaling::run),
     ("growth", growth::run),
     ("start", calls::start),

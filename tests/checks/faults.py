@@ -8,44 +8,22 @@ import itertools
 import os
 import re
 import subprocess
-import tempfile
 from pathlib import Path
 
-from support import SERVER, folder
+from changes import CHANGES, prepared
+from support import SERVER
 
-FILES = {"a": "old a\n", "b": "old b\n", "d/c": "old c\n", "d/e/f": "f\n"}
 CALLS = ["write", "fsync", "fdatasync", "rename", "renameat", "renameat2", "unlink", "unlinkat", "mkdirat", "fchmod", "ftruncate"]
-CHANGES = [
-    ["write_file", "path=R/new/deep/file", "content=new"],
-    ["write_file", "path=R/a", "content=new", "overwrite=true"],
-    ["append_to_file", "path=R/a", "content=more"],
-    ["edit_file", "path=R/a", 'edits={"old_text":"old","new_text":"new"}'],
-    ["replace_in_files", "path=R", "query=old", "replacement=new"],
-    ["create_directory", "path=R/x/y"],
-    ["move_file", "source=R/a", "destination=R/b", "overwrite=true"],
-    ["move_file", "source=R/d", "destination=R/empty", "overwrite=true"],
-    ["move_file", "source=R/d", "destination=other/d"],
-    ["copy_file", "source=R/d", "destination=R/empty", "overwrite=true"],
-    ["delete_file", "path=R/d", "recursive=true"],
-]
 
 
-def attempt(change, undo, fault=None):
+def attempt(planned, undo, fault=None):
     """Gives the exit status, whether the fault struck, and the tree before, just after and once recovered."""
-    # /dev/shm is another file system, which makes a move there a copy and a deletion.
-    with folder({f"R/{name}": text for name, text in FILES.items()}) as home, tempfile.TemporaryDirectory(dir="/dev/shm") as shared:
-        roots = [home / "R", Path(shared) / "other"]
-        roots[1].mkdir()
-        (home / "R/empty").mkdir()
-        os.chmod(home / "R/a", 0o755)
-        command = [SERVER, "call", "--allow-write", "--root", roots[0], "--root", roots[1]]
+    with prepared(planned, undo) as (home, roots, command, change):
 
         def snapshot():
             paths = [(root, path) for root in roots for path in root.rglob("*")]
             return {str(path.relative_to(root.parent)): (path.is_file() and path.read_text(), path.stat().st_mode) for root, path in paths}
 
-        if undo:
-            change = ["undo", "change=" + re.search('change="(.+)"', subprocess.check_output(command + change, text=True))[1]]
         before, trace = snapshot(), home / "trace"
         tracer = ["strace", "-f", "-o", trace, "-e", f"trace={fault.split(':')[0]}", "-e", f"inject={fault}"] if fault else []
         run = subprocess.run(tracer + command + change, capture_output=True, check=False, timeout=60)

@@ -1,10 +1,9 @@
 //! Carrying out a plan: save and record everything, and only then take the steps.
 
-use fs_sandbox::{
-    Attributes, ErrorKind as PathError, Kind, Place, Recovery, ResolvedPath, Sandbox,
-};
+use fs_sandbox::{ErrorKind as PathError, Kind, Recovery, ResolvedPath, Sandbox};
 
-use crate::disk::{Directories, NewFile, link_target, shape_of};
+use crate::apply::Applier;
+use crate::disk::{link_target, shape_of};
 use crate::history::{self, Draft, Locked, Reverted, Stored};
 use crate::plan::{Action, Seen, Transfer};
 use crate::record::{Digest, Saved, Shape, Step};
@@ -16,12 +15,10 @@ const STEP_BYTES: u64 = 512;
 /// A renamed file up to this long is hashed, so that an undo notices any change to it.
 const MAX_HASHED_BYTES: u64 = 64 << 20;
 
-/// The plan has checked the caller's rights. Saving what a step replaces, and carrying along what a
-/// directory holds, take the recovery's.
-struct Committer<'a> {
+/// The plan has checked the caller's rights. Saving what a step replaces takes the recovery's.
+struct Recorder<'a> {
     sandbox: &'a Sandbox,
     recovery: &'a Recovery,
-    directories: Directories,
 }
 
 pub(crate) fn commit(
@@ -33,11 +30,11 @@ pub(crate) fn commit(
     if actions.is_empty() {
         return Ok(None);
     }
-    let mut committer = Committer { sandbox, recovery, directories: Directories::default() };
+    let recorder = Recorder { sandbox, recovery };
     let mut draft = history.begin(actions.iter().map(history_bytes).sum(), kind)?;
     let mut steps = Vec::new();
     for action in &actions {
-        steps.push(committer.record(action, &mut draft)?);
+        steps.push(recorder.record(action, &mut draft)?);
     }
     let mut stored = draft.seal(summary, owner, steps).map_err(history::failed)?;
 
@@ -47,13 +44,21 @@ pub(crate) fn commit(
         return Err(Error::path(PathError::Denied, why));
     }
 
-    let mut begun = 0;
-    let taken = committer.take_all(&actions, &stored, &mut begun);
-    let Err(error) = taken.and_then(|()| history.finish(&mut stored)) else {
+    let mut applier = Applier::new(sandbox, recovery);
+    let made = applier.take_all(&actions, &stored).and_then(|()| {
+        // If a power cut kept only the mark, a single step would be wholly untaken, but several might
+        // be taken in part and never rolled back.
+        if actions.len() == 1 {
+            return history.finish_along_with(&mut stored, || applier.sync());
+        }
+        applier.sync()?;
+        history.finish(&mut stored)
+    });
+    let Err(error) = made else {
         return Ok(Some(stored));
     };
 
-    stored.record.steps.truncate(begun);
+    stored.record.steps.truncate(applier.begun());
     let Ok(reverted) = revert::revert(recovery.sandbox(), &stored) else {
         let message =
             format!("{error}; the part already done will be rolled back before the next change");
@@ -82,7 +87,7 @@ fn history_bytes(action: &Action) -> u64 {
     STEP_BYTES + saved
 }
 
-impl Committer<'_> {
+impl Recorder<'_> {
     /// The step that `action` will be, with what it replaces saved in `draft`.
     fn record(&self, action: &Action, draft: &mut Draft) -> Result<Step> {
         let uri = |path| self.sandbox.uri(path).expect("planned paths come from this sandbox");
@@ -154,95 +159,6 @@ impl Committer<'_> {
             Kind::Link if cfg!(unix) => Saved::Link { target: link_target(&place)? },
             Kind::Link | Kind::Special => return Err(cannot_be_made(&seen.path)),
         }))
-    }
-
-    /// Takes every step, counting in `begun` those that may have left a trace.
-    fn take_all(&mut self, actions: &[Action], stored: &Stored, begun: &mut usize) -> Result<()> {
-        for (action, step) in actions.iter().zip(&stored.record.steps) {
-            let outcome = self.take(action, step, stored.record.tag);
-            // What another program has put there is not this change's to take back.
-            let is_anothers = |error: &Error| {
-                [PathError::Changed, PathError::AlreadyExists, PathError::InUse]
-                    .into_iter()
-                    .any(|kind| error.is(kind))
-            };
-            if !outcome.as_ref().is_err_and(is_anothers) {
-                *begun += 1;
-            }
-            outcome?;
-        }
-        self.directories.sync(self.sandbox)
-    }
-
-    fn take(&mut self, action: &Action, step: &Step, tag: u64) -> Result<()> {
-        let (replaces, after) = match step {
-            Step::Put { before, after, .. } => (before.as_ref().map(Saved::shape), after.as_ref()),
-            _ => (None, None),
-        };
-        let replaces = replaces.as_ref();
-        match (action, after) {
-            (Action::Parent(path) | Action::CreateDirectory(path), _) => {
-                self.place(&Seen::nothing_at(path))?.create_directory(&Attributes::default())?;
-            }
-            (Action::Write { target, bytes, .. }, _) => {
-                let place = self.extended(target)?;
-                let attributes = &match target.metadata {
-                    Some(_) => place.attributes()?,
-                    None => Attributes::default(),
-                };
-                NewFile {
-                    tag,
-                    attributes,
-                    contents: &bytes[..],
-                    digest: Digest::of(bytes),
-                    replaces,
-                }
-                .put(&place)?;
-            }
-            (Action::Append { target, bytes }, _) => target.place(self.sandbox)?.append(bytes)?,
-            (Action::Copy { source, target, transfer }, Some(Shape::File(digest))) => {
-                let contents = source.place(self.sandbox)?.open()?;
-                let place = self.extended(target)?;
-                let attributes = &match (transfer, target.metadata) {
-                    (Transfer::Move, _) => contents.attributes(),
-                    (Transfer::Copy, Some(_)) => place.attributes()?,
-                    (Transfer::Copy, None) => Attributes {
-                        mode: Some(contents.metadata().mode & 0o777),
-                        ..Attributes::default()
-                    },
-                };
-                NewFile { tag, attributes, contents, digest: *digest, replaces }.put(&place)?;
-            }
-            (Action::Copy { target, .. }, Some(Shape::Link { target: link })) => {
-                self.extended(target)?.create_link(link.as_ref())?;
-            }
-            (Action::Copy { source, target, transfer }, _) => {
-                let kept = match transfer {
-                    Transfer::Move => source.place(self.sandbox)?.attributes()?,
-                    Transfer::Copy => Attributes::default(),
-                };
-                // Its owner must be able to fill it.
-                let mode = source.metadata.map(|directory| directory.mode | 0o700);
-                self.place(target)?.create_directory(&Attributes { mode, ..kept })?;
-            }
-            (Action::Remove(target), _) => self.extended(target)?.remove()?,
-            (Action::Rename { source, target }, _) => {
-                self.place(source)?.rename(&self.place(target)?)?
-            }
-        }
-        Ok(())
-    }
-
-    /// The place of an entry whose name is about to come or go.
-    fn place(&mut self, seen: &Seen) -> Result<Place> {
-        let place = seen.place(self.sandbox)?;
-        self.directories.note(&place);
-        Ok(place)
-    }
-
-    fn extended(&mut self, seen: &Seen) -> Result<Place> {
-        let place = self.place(seen)?;
-        Ok(self.recovery.extend(&place))
     }
 }
 

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::io::{self, Read};
 
 use fs_sandbox::{
-    Attributes, ErrorKind as PathError, Kind, LastLink, Place, ResolvedPath, Sandbox,
+    Attributes, ErrorKind as PathError, Kind, LastLink, Place, ResolvedPath, Sandbox, Staged,
 };
 
 use crate::record::{Digest, Shape};
 use crate::{Error, Result};
 
 /// A file to put somewhere all at once.
-pub(crate) struct NewFile<'a, R> {
+pub(crate) struct NewFile<'a, 'r, R> {
     /// Names the temporary file.
     pub(crate) tag: u64,
     pub(crate) attributes: &'a Attributes,
@@ -19,11 +19,11 @@ pub(crate) struct NewFile<'a, R> {
     /// What `contents` must turn out to be.
     pub(crate) digest: Digest,
     /// What must be there now.
-    pub(crate) replaces: Option<&'a Shape>,
+    pub(crate) replaces: Option<&'r Shape>,
 }
 
-impl<R: Read> NewFile<'_, R> {
-    pub(crate) fn put(self, place: &Place) -> Result<()> {
+impl<'a, R: Read> NewFile<'a, '_, R> {
+    pub(crate) fn stage(self, place: &'a Place) -> Result<Staged<'a>> {
         let mut staged = place.stage(self.tag, self.attributes)?;
         // Two writes within one tick of the file system's clock can look alike by their metadata.
         // From here on the staged file watches this very one.
@@ -36,7 +36,7 @@ impl<R: Read> NewFile<'_, R> {
             let message = format!("the contents meant for {} are not what they were", place.path());
             return Err(Error::path(PathError::Changed, message));
         }
-        Ok(staged.commit()?)
+        Ok(staged)
     }
 }
 

@@ -24,6 +24,7 @@
 //! they will replace is saved, and the steps are recorded, durably. Only then are they taken. A
 //! failure, a crash and an undo are all mended by the one routine that reverts recorded steps.
 
+mod apply;
 mod change;
 mod commit;
 mod diff;

@@ -58,6 +58,11 @@ pub(crate) enum Step {
 }
 
 impl Record {
+    /// Names the temporary file for `uri`, which may stand beside those of other steps.
+    pub(crate) fn tag_for(&self, uri: &str) -> u64 {
+        xxhash_rust::xxh3::xxh3_64_with_seed(uri.as_bytes(), self.tag)
+    }
+
     /// The entries that it changes, without the directories that it only made on the way.
     pub(crate) fn entry_uris(&self) -> impl Iterator<Item = &str> {
         let steps = self.steps.iter().filter(|step| !step.is_parent());

@@ -107,6 +107,8 @@ impl Reverter<'_> {
         let place = self.place(uri)?;
         let tag = self.stored.record.tag;
         if matches!(before, Some(Saved::File { .. })) || matches!(after, Some(Shape::File(_))) {
+            // Left by making the change, and by reverting it.
+            place.clear_staged(self.stored.record.tag_for(uri))?;
             place.clear_staged(tag)?;
         }
         if !has_shape(&place, after)? {
@@ -141,7 +143,7 @@ impl Reverter<'_> {
                     digest: contents.digest,
                     replaces: after,
                 };
-                file.put(&place)?;
+                file.stage(&place)?.commit()?;
             }
         }
         Ok(State::AsBefore)

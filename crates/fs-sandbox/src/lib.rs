@@ -81,7 +81,7 @@ pub use recovery::Recovery;
 pub use region::Region;
 pub use sandbox::{FolderStatus, Info, Sandbox};
 pub use spelling::expand_home;
-pub use sys::sync_file;
+pub use sys::{start_sync, sync_file};
 pub use tree::TreeOptions;
 pub use walk::{Entries, Event, Found, Reach, Skip, Visitor, Walk, WalkEnd};
 pub use watch::{Watch, Watcher};

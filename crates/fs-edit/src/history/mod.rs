@@ -212,13 +212,24 @@ impl Locked<'_> {
 
     /// Marks a change as made. Once this is durable, nothing will roll it back unasked.
     pub(crate) fn finish(&mut self, stored: &mut Stored) -> Result<()> {
-        self.keep_as(stored, kind_of(&stored.path))
+        self.finish_along_with(stored, || Ok(()))
+    }
+
+    /// Like [`Self::finish`], but calls `sync` between making the mark and syncing it, so that a file
+    /// system with a journal commits once for both.
+    pub(crate) fn finish_along_with(
+        &mut self,
+        stored: &mut Stored,
+        sync: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        let path = self.count_as(stored, kind_of(&stored.path))?;
+        stored.move_to(path, sync)
     }
 
     /// Marks a change as being undone.
     pub(crate) fn reopen(&mut self, stored: &mut Stored) -> Result<()> {
         let name = file_name(stored.number(), kind_of(&stored.path));
-        stored.move_to(self.history.unfinished().join(name)).map_err(failed)
+        stored.move_to(self.history.unfinished().join(name), || Ok(()))
     }
 
     /// Marks some steps of `whole` as being undone. They leave it when they are settled.
@@ -265,15 +276,17 @@ impl Locked<'_> {
     pub(crate) fn settle(&mut self, mut stored: Stored, reverted: &Reverted) -> Result<()> {
         self.detach(&stored.record)?;
         if matches!(reverted, Reverted::ExceptOldContents(_)) {
-            return self.keep_as(&mut stored, ChangeKind::Interrupted);
+            let path = self.count_as(&stored, ChangeKind::Interrupted)?;
+            return stored.move_to(path, || Ok(()));
         }
         self.remove_unfinished(&stored)
     }
 
-    fn keep_as(&mut self, stored: &mut Stored, kind: ChangeKind) -> Result<()> {
-        // Counted first: a ledger that says too much only brings the next recount forward.
+    /// Counts a change among the finished ones, and gives its path there. Counting comes before
+    /// moving, since a ledger that says too much only brings the next recount forward.
+    fn count_as(&mut self, stored: &Stored, kind: ChangeKind) -> Result<PathBuf> {
         self.ledger.add(self.history, stored.size, kind)?;
-        stored.move_to(self.history.done().join(file_name(stored.number(), kind))).map_err(failed)
+        Ok(self.history.done().join(file_name(stored.number(), kind)))
     }
 
     /// The changes that were begun and not finished, latest first.

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{kind_of, number_of, private_file, sync_folder};
+use super::{failed, kind_of, number_of, private_file, sync_folder};
 use crate::record::{Blob, Digest, Record, Step};
 use crate::{Change, ChangeKind};
 
@@ -47,7 +47,7 @@ impl Draft {
         Ok(blob)
     }
 
-    /// Ends the file with its record, and makes it durable.
+    /// Ends the file with its record. Nothing may be changed before [`Stored::sync`].
     pub(crate) fn seal(
         mut self,
         summary: String,
@@ -70,10 +70,8 @@ impl Draft {
         self.save(&ending(&record)?[..])?;
         self.writer.flush()?;
         let file = self.writer.get_ref().try_clone()?;
-        let path = self.path.clone().unwrap_or_default();
-        fs_sandbox::sync_file(&file)?;
-        path.parent().map_or(Ok(()), sync_folder)?;
-        self.path = None;
+        fs_sandbox::start_sync(&file);
+        let path = self.path.take().unwrap_or_default();
         Ok(Stored { record, path, size: self.length, file })
     }
 }
@@ -116,6 +114,12 @@ impl Stored {
             return Err(unsealed());
         }
         Ok(Self { record: serde_json::from_slice(&json)?, path: path.to_owned(), size, file })
+    }
+
+    /// Makes a file that has just been sealed durable.
+    pub(crate) fn sync(&self) -> io::Result<()> {
+        fs_sandbox::sync_file(&self.file)?;
+        self.path.parent().map_or(Ok(()), sync_folder)
     }
 
     pub(crate) fn read(&self, blob: &Blob) -> io::Result<impl Read> {
@@ -169,10 +173,15 @@ impl Stored {
         }
     }
 
-    /// Moves it durably. If that can't be confirmed, it is moved back.
-    pub(super) fn move_to(&mut self, path: PathBuf) -> io::Result<()> {
-        fs::rename(&self.path, &path)?;
-        let synced = path.parent().map_or(Ok(()), sync_folder);
+    /// Moves it, runs `meanwhile`, and makes the move durable. If either fails, it is moved back.
+    pub(super) fn move_to(
+        &mut self,
+        path: PathBuf,
+        meanwhile: impl FnOnce() -> crate::Result<()>,
+    ) -> crate::Result<()> {
+        fs::rename(&self.path, &path).map_err(failed)?;
+        let sync = || path.parent().map_or(Ok(()), sync_folder).map_err(failed);
+        let synced = meanwhile().and_then(|()| sync());
         synced.inspect_err(|_| _ = fs::rename(&path, &self.path))?;
         self.path = path;
         Ok(())

@@ -199,3 +199,28 @@ fn a_change_stored_in_format_1_can_be_undone() {
     );
     assert!(workspace.path("gone").is_dir() && !workspace.path("made").exists());
 }
+
+#[test]
+fn a_change_to_many_files_that_fails_late_leaves_none_changed_and_nothing_behind() {
+    for spoilt in [0, 15, 16, 39] {
+        let workspace = Workspace::new(Limits::default());
+        let names = Vec::from_iter((0..40).map(|number| format!("d/{number}")));
+        names
+            .iter()
+            .filter(|name| **name != names[spoilt])
+            .for_each(|name| workspace.write(name, "old"));
+        let outcome = workspace.change(|plan| {
+            for name in &names {
+                plan.write(name.as_str(), "new", Overwrite::Yes)?;
+            }
+            workspace.write(&names[spoilt], "own");
+            Ok(())
+        });
+        assert_eq!(outcome, Err(CHANGED));
+        for name in &names {
+            let expected = if *name == names[spoilt] { "own" } else { "old" };
+            assert_eq!(fs::read_to_string(workspace.path(name)).unwrap(), expected);
+        }
+        assert_eq!(fs::read_dir(workspace.path("d")).unwrap().count(), 40);
+    }
+}

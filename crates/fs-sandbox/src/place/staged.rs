@@ -38,7 +38,9 @@ pub struct Staged<'a> {
     place: &'a Place,
     /// Absent once it has been renamed.
     name: Option<String>,
+    /// Absent once it has been ended.
     file: Option<std::fs::File>,
+    is_durable: bool,
     /// The file to replace. While it is open, no new file can pass for it by getting its inode.
     replaced: Option<std::fs::File>,
     attributes: &'a Attributes,
@@ -69,7 +71,14 @@ impl Place {
         let file = self.resolved.parent.create_file(&name, attributes).map_err(self.failed())?;
         let replaced =
             self.metadata().and_then(|_| self.resolved.parent.open_file(self.resolved.name()).ok());
-        Ok(Staged { place: self, name: Some(name), file: Some(file), replaced, attributes })
+        Ok(Staged {
+            place: self,
+            name: Some(name),
+            file: Some(file),
+            is_durable: false,
+            replaced,
+            attributes,
+        })
     }
 
     /// Removes the temporary file that a process left here when it died, if there is one.
@@ -87,13 +96,33 @@ fn temporary_name(tag: u64) -> String {
 }
 
 impl Staged<'_> {
+    /// Ends `files` and makes them durable together, which is quicker than their commits would one by
+    /// one. `meanwhile` runs while they are on their way to the disk. After an error, drop them all.
+    pub fn sync_together<E: From<Error>>(
+        files: &mut [Self],
+        meanwhile: impl FnOnce() -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut handles = Vec::new();
+        for staged in files.iter_mut() {
+            let handle = staged.finish_file()?;
+            sys::start_sync(&handle);
+            handles.push(handle);
+        }
+        meanwhile()?;
+        sys::sync_files(&handles).map_err(|(index, cause)| files[index].place.failed()(cause))?;
+        files.iter_mut().for_each(|staged| staged.is_durable = true);
+        Ok(())
+    }
+
     /// Puts the file in its place, unless what is there has changed. Follow it with
     /// [`Place::sync_parent`].
     pub fn commit(mut self) -> Result<()> {
         let place = self.place;
         let parent = &place.resolved.parent;
         let temporary = self.name.clone().expect("only commit takes the name");
-        self.finish_file(&temporary)?;
+        if !self.is_durable {
+            sys::sync_file(&self.finish_file()?).map_err(place.failed())?;
+        }
 
         place.require_no_writer()?;
         let _lock = place.lock_directory()?;
@@ -111,10 +140,12 @@ impl Staged<'_> {
         Ok(())
     }
 
-    /// Gives the temporary file its attributes, makes it durable and closes it.
-    fn finish_file(&mut self, temporary: &str) -> Result<()> {
+    /// Gives the temporary file its attributes, and gives up its handle.
+    fn finish_file(&mut self) -> Result<std::fs::File> {
         let place = self.place;
-        let file = self.file.take().expect("only commit and drop take the file");
+        let (Some(temporary), Some(file)) = (&self.name, self.file.take()) else {
+            return Err(place.failed()(io::Error::other("its new contents were ended before")));
+        };
         if place.resolved.inspection.is_some() {
             place.require_harmless(File::open(
                 &place.resolved.parent,
@@ -131,7 +162,7 @@ impl Staged<'_> {
             );
             return Err(Error::new(ErrorKind::Denied, message));
         }
-        sys::sync_file(&file).map_err(place.failed())
+        Ok(file)
     }
 
     /// After an exchange the old file has the temporary name. If another program got to it at the

@@ -22,8 +22,8 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::spelling::{names_of, strip_names};
 
-pub use self::changes::sync_file;
 pub(crate) use self::changes::*;
+pub use self::changes::{start_sync, sync_file};
 pub(crate) use self::platform::*;
 
 #[cfg(target_os = "linux")]

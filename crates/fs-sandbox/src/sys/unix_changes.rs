@@ -151,6 +151,30 @@ pub fn sync_file(file: &File) -> io::Result<()> {
     or_plain_sync(file.sync_all(), file)
 }
 
+/// Has the system begin to write `file` out, so that one wait serves it and the files synced with it.
+pub fn start_sync(file: &File) {
+    // It starts writing the pages that are dirty, and drops only those that aren't.
+    #[cfg(target_os = "linux")]
+    let _ = fs::fadvise(file, 0, None, fs::Advice::DontNeed);
+    #[cfg(not(target_os = "linux"))]
+    let _ = file;
+}
+
+/// Makes all of `files` durable. The error comes with the index of its file.
+pub(crate) fn sync_files(files: &[File]) -> Result<(), (usize, io::Error)> {
+    let device = |file: &File| file.metadata().map(|metadata| metadata.dev()).ok();
+    let devices: Vec<_> = files.iter().map(device).collect();
+    for (index, file) in files.iter().enumerate() {
+        // On macOS only a full sync empties the drive's cache, and it does so for all synced before it.
+        let is_followed =
+            devices[index].is_some() && devices[index + 1..].contains(&devices[index]);
+        let synced =
+            if is_followed { fs::fsync(file).map_err(Into::into) } else { sync_file(file) };
+        synced.map_err(|cause| (index, cause))?;
+    }
+    Ok(())
+}
+
 pub(crate) fn sync_data(file: &File) -> io::Result<()> {
     or_plain_sync(file.sync_data(), file)
 }

@@ -119,6 +119,17 @@ pub fn sync_file(file: &File) -> io::Result<()> {
     file.sync_all()
 }
 
+/// Does nothing: Windows can't be asked to begin writing a file out without waiting for it.
+pub fn start_sync(_file: &File) {}
+
+/// Makes all of `files` durable. The error comes with the index of its file.
+pub(crate) fn sync_files(files: &[File]) -> Result<(), (usize, io::Error)> {
+    for (index, file) in files.iter().enumerate() {
+        sync_file(file).map_err(|cause| (index, cause))?;
+    }
+    Ok(())
+}
+
 pub(crate) fn sync_data(file: &File) -> io::Result<()> {
     file.sync_data()
 }
