@@ -31,7 +31,7 @@ fuzz_target!(|input: (u8, &[u8])| {
             postcard::to_vec(&("search_in_files", "n", "", false, 0_u8, false)),
         ),
     };
-    let checksum = xxh3_64_with_seed(input.1, xxh3_64_with_seed(&binding.unwrap(), 1)) as u32;
+    let checksum = xxh3_64_with_seed(input.1, xxh3_64_with_seed(&binding.unwrap(), 2)) as u32;
     arguments["cursor"] =
         BASE64_URL_SAFE_NO_PAD.encode([input.1, &checksum.to_le_bytes()].concat()).into();
     fuzz::call(tool, arguments);

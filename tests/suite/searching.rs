@@ -108,7 +108,7 @@ fn a_wide_and_deep_tree_needs_few_descriptors() {
         tree.write(&format!("wide/{number}/f"), "needle");
         tree.write(&format!("{}f", "d/".repeat(number)), "needle");
     }
-    // A walk this deep holds about 40, and the index may be making one of its own.
+    // A walk this deep holds about 50, and the index may be making one of its own.
     let mut command = std::process::Command::new("sh");
     command.args(["-c", "ulimit -n 128 && exec \"$@\"", "sh", SERVER]).arg(tree.path(""));
     let pages = Client::start(command).pages(

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use crate::error::{Result, ToolError};
 
 /// Changing a cursor's layout means changing this, so that old ones are refused and not misread.
-const LAYOUT: u64 = 1;
+const LAYOUT: u64 = 2;
 
 /// Makes and reads the cursors of one call. A client can forge one, so check what it names.
 #[derive(Clone, Copy, Debug)]

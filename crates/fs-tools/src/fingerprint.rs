@@ -4,8 +4,9 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::time::SystemTime;
 
 use fs_sandbox::File;
+use fs_search::IndexOptions;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::ErrorCode;
 use crate::error::{Result, ToolError};
@@ -16,12 +17,17 @@ const WHOLE_BYTES: u64 = 2 << 20;
 const SAMPLES: u64 = 16;
 const SAMPLE_BYTES: u64 = 4 << 10;
 
+/// Small enough to stay in the processor's cache.
+const BUFFER_BYTES: u64 = 64 << 10;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Fingerprint {
     size: u64,
     contents: [u8; 4],
     /// For a sampled file: catches an edit between the samples, unless the file also grew.
     modified: Option<[u8; 3]>,
+    /// For a file whose times will show any change: spares reading it again while they show none.
+    version: Option<[u8; 4]>,
 }
 
 impl Fingerprint {
@@ -30,13 +36,18 @@ impl Fingerprint {
             .map_err(|cause| ToolError::io(file.path(), &cause))
     }
 
-    pub(crate) fn check(self, file: &File) -> Result<()> {
+    /// Fails if the file has done anything but grow. Gives its fingerprint as of now, unless it has grown.
+    pub(crate) fn check(self, file: &File) -> Result<Option<Self>> {
         let size = file.metadata().size;
+        if size == self.size && self.version.is_some() && self.version == settled_version(file) {
+            return Ok(Some(self));
+        }
         let now = (size >= self.size).then(|| Self::of_start(file, self.size).ok()).flatten();
-        if now.is_some_and(|now| {
-            now.contents == self.contents && (size > self.size || now.modified == self.modified)
-        }) {
-            return Ok(());
+        if let Some(now) = now
+            && now.contents == self.contents
+            && (size > self.size || now.modified == self.modified)
+        {
+            return Ok((size == self.size).then_some(now));
         }
         Err(ErrorCode::Changed.because(format!(
             "{} has changed since the cursor was made; start again without it",
@@ -45,27 +56,40 @@ impl Fingerprint {
     }
 
     fn of_start(file: &File, size: u64) -> io::Result<Self> {
+        let version = settled_version(file);
         let is_sampled = size > WHOLE_BYTES;
         let (count, length) = if is_sampled { (SAMPLES, SAMPLE_BYTES) } else { (1, size) };
         // Editors save by replacing the file, which its identity shows even if the samples don't.
-        let mut hash = if is_sampled { file.metadata().id.inode } else { 0 };
+        let mut hash = Xxh3::with_seed(if is_sampled { file.metadata().id.inode } else { 0 });
         let mut reader = file.clone();
-        let mut sample = vec![0; length as usize];
+        let mut buffer = vec![0; length.min(BUFFER_BYTES) as usize];
         for index in 0..count {
             // The first sample is the very start and the last the very end.
             reader.seek(SeekFrom::Start(
                 (u128::from(size - length) * u128::from(index) / u128::from(SAMPLES - 1)) as u64,
             ))?;
-            reader.read_exact(&mut sample)?;
-            hash = xxh3_64_with_seed(&sample, hash);
+            for start in (0..length).step_by(BUFFER_BYTES as usize) {
+                let piece = &mut buffer[..(length - start).min(BUFFER_BYTES) as usize];
+                reader.read_exact(piece)?;
+                hash.update(piece);
+            }
         }
         let modified =
             file.metadata().modified.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
         let [a, b, c, ..] = xxh3_64(&modified.as_nanos().to_le_bytes()).to_le_bytes();
         Ok(Self {
             size,
-            contents: (hash as u32).to_le_bytes(),
+            contents: (hash.digest() as u32).to_le_bytes(),
             modified: is_sampled.then_some([a, b, c]),
+            version,
         })
     }
+}
+
+/// Absent until the file has been left alone for so long that even a write through a memory map
+/// would change its times.
+fn settled_version(file: &File) -> Option<[u8; 4]> {
+    let settled = SystemTime::now().checked_sub(IndexOptions::default().settling_time)?;
+    let version = file.metadata().version(settled).filter(|_| file.has_reliable_times())?;
+    Some((version as u32).to_le_bytes())
 }

@@ -13,7 +13,7 @@ use crate::tree::Branch;
 const OPEN_DEPTH: usize = 24;
 
 /// Below that only one in so many does, and the others are opened anew from it each time.
-const OPEN_INTERVAL: usize = 32;
+const OPEN_INTERVAL: usize = 16;
 
 #[derive(Debug)]
 pub(crate) struct Handle {

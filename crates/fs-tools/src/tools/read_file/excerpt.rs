@@ -96,9 +96,10 @@ impl<'a> Reader<'a> {
         budget: usize,
         buffer: &'a mut Buffer,
     ) -> Result<Self> {
-        if let Some(bookmark) = &bookmark {
-            bookmark.fingerprint.check(file)?;
-        }
+        let fingerprint = match &bookmark {
+            Some(bookmark) => bookmark.fingerprint.check(file)?,
+            None => None,
+        };
         let settled = bookmark.as_ref().and_then(|bookmark| bookmark.encoding.as_deref());
         let encodings = call.encodings_for_one(arguments.encoding.as_deref().or(settled))?;
         let contents = Contents { converter: Some(call.converter), encodings: &encodings };
@@ -111,7 +112,7 @@ impl<'a> Reader<'a> {
         };
         let interrupt = || call.context.is_cancelled();
         let pages = arguments.pages.as_deref();
-        let marker = Marker { file, fingerprint: None };
+        let marker = Marker { file, fingerprint };
         let failed = |error: fs_text::Error| ToolError::converting(file.path(), error);
         let painter = Painter { contents, file, interrupt: &interrupt };
         let view = match arguments.view {
