@@ -101,6 +101,22 @@ fn a_picture_amid_the_body_is_an_attachment() {
 }
 
 #[test]
+fn no_text_of_an_oddly_built_message_is_lost() {
+    let bodies = [
+        "Content-Type: multipart/alternative; boundary=C\n\n--C\n\nHi\n--C\nContent-Type: multipart/mixed; boundary=D\n\n--D\nContent-Type: text/html\n\nHi\n--D\n\nGrüße\n--D--\n--C--",
+        "Content-Type: text/plain; charset=us-ascii\n\nGrüße",
+        "Grüße",
+        "Content-Type: text/plain\nDear all: Grüße\n\nand more",
+        "Content-Type: multipart/mixed; boundary=C\n\nGrüße\n--C--",
+    ];
+    for body in bodies {
+        let tree = Tree::new(&[("a.eml", &message("x", body, &[]))]);
+        let found = tree.serve().call("search_in_files", json!({ "query": "Grüße" }));
+        assert_eq!(found.body.matches("Grüße").count(), 1, "{body}");
+    }
+}
+
+#[test]
 fn a_message_past_a_limit_says_that_it_is_not_read_whole() {
     let parts = |count| "\npart\n--B\n".repeat(count) + "\nlast";
     let nested = |depth| {

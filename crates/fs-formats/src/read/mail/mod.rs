@@ -37,11 +37,15 @@ pub(crate) fn members(bytes: &[u8]) -> Result<Vec<Member>, Error> {
     Ok(told_apart(members))
 }
 
-/// A picture, or a text with a name, is a file, although it may ask to be shown as a part of the body.
+/// All that isn't shown as the body, so that nothing is lost. A picture, or a text with a name, is a
+/// file although it may ask to be shown.
 fn attached<'m>(message: &'m Message<'_>) -> impl Iterator<Item = MessagePart<'m>> {
     message.root().parts().filter(|part| match part.kind() {
-        PartKind::Multipart => false,
-        PartKind::Text | PartKind::Html => part.is_attachment() || part.attachment_name().is_some(),
+        PartKind::Multipart => part.flags().contains(PartFlags::MISSING_DELIMITER),
+        PartKind::Text | PartKind::Html => {
+            let is_body = part.in_text_body() || part.in_html_body();
+            !is_body || part.attachment_name().is_some()
+        }
         _ => true,
     })
 }
@@ -171,20 +175,33 @@ fn text_of(part: MessagePart<'_>) -> Option<String> {
         return None;
     }
     let mut text = part.text()?.into_owned();
-    // It names no encoding, or a wrong one.
-    if text.contains(char::REPLACEMENT_CHARACTER) && !names_other_encoding(part) {
-        let bytes = part.decoded();
-        text = encoding_of(&bytes).decode(&bytes).0.into_owned();
+    if is_mislabelled(part, &text) {
+        text = detected(&part.decoded());
     }
+    text.insert_str(0, &detected(&part.encoding().decode(text_among_headers(part))));
     Some(if matches!(part.kind(), PartKind::Html) { super::html::part(&text).body } else { text })
 }
 
-fn names_other_encoding(part: MessagePart<'_>) -> bool {
-    let label = part.content_type().and_then(|kind| kind.attribute("charset"));
-    label.is_some_and(|label| {
-        !label.eq_ignore_ascii_case("us-ascii")
-            && encoding_rs::Encoding::for_label(label.as_bytes()).is_some()
-    })
+fn detected(bytes: &[u8]) -> String {
+    encoding_of(bytes).decode(bytes).0.into_owned()
+}
+
+/// Whether `part` names no encoding or a wrong one, going by the `text` that the library made of it.
+fn is_mislabelled(part: MessagePart<'_>, text: &str) -> bool {
+    let label = part.content_type().and_then(|kind| kind.attribute("charset")).unwrap_or_default();
+    if label.eq_ignore_ascii_case("us-ascii") {
+        return !text.is_ascii();
+    }
+    let is_known = encoding_rs::Encoding::for_label(label.as_bytes()).is_some();
+    !is_known && text.contains(char::REPLACEMENT_CHARACTER)
+}
+
+/// If no blank line follows the headers, the library takes the first paragraph for more of them.
+fn text_among_headers(part: MessagePart<'_>) -> &[u8] {
+    let last = part.headers().iter().rfind(|header| !header.raw_name().contains(' '));
+    let end = last.map_or(part.offset_header(), |header| header.offset_end());
+    let rest = part.raw_headers().get((end - part.offset_header()) as usize..).unwrap_or_default();
+    if rest.trim_ascii().is_empty() { &[] } else { rest }
 }
 
 /// An attachment's own bytes.
@@ -208,6 +225,7 @@ fn name_of(part: MessagePart<'_>, number: usize) -> String {
     }
     let extension = match part.content_type().and_then(|kind| kind.subtype()) {
         _ if part.is_message() => "eml",
+        _ if part.is_multipart() => "txt",
         None | Some("plain") => "txt",
         Some("calendar") => "ics",
         Some(subtype) if subtype.len() <= 4 && subtype.chars().all(char::is_alphanumeric) => {
