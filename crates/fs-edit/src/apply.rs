@@ -14,6 +14,9 @@ use crate::{Error, Result};
 /// So many files share one wait for the disk. Each holds three descriptors, and macOS allows 256.
 const BATCH_FILES: usize = 16;
 
+/// A batch stands beside the files that it replaces, so this bounds the free space that it needs.
+const BATCH_BYTES: u64 = 1 << 20;
+
 /// The plan has checked the caller's rights. Carrying along what a directory holds takes the
 /// recovery's.
 pub(crate) struct Applier<'a> {
@@ -54,10 +57,11 @@ impl<'a> Applier<'a> {
         let mut batch = Vec::new();
         for (action, step) in actions.iter().zip(&stored.record.steps) {
             if let Some(file) = FileStep::of(action, step) {
-                batch.push(file);
-                if batch.len() == BATCH_FILES {
+                let bytes: u64 = batch.iter().chain([&file]).map(|it| it.digest.length).sum();
+                if batch.len() == BATCH_FILES || bytes > BATCH_BYTES {
                     self.put_files(&mem::take(&mut batch), stored)?;
                 }
+                batch.push(file);
                 continue;
             }
             self.put_files(&mem::take(&mut batch), stored)?;
