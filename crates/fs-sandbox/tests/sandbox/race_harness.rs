@@ -60,7 +60,10 @@ pub(crate) fn canary_is_reached(
         });
         let mut succeeded = 0;
         let mut refused = 0;
-        let verdict = (0..2_000_000).find_map(|_| {
+        let verdict = (0..2_000_000).find_map(|number| {
+            if number % 1000 == 0 && outside() != before {
+                return Some(true);
+            }
             match attempt() {
                 Some(seen) if seen.contains(CANARY) => return Some(true),
                 Some(_) => succeeded += 1,
