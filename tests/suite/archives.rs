@@ -333,6 +333,14 @@ fn a_member_is_read_only_and_a_copy_extracts_it_under_the_rules() {
 }
 
 #[test]
+fn a_name_that_starts_like_a_byte_order_mark_keeps_its_secrets() {
+    let header = tar_header(b"\xff\xfeab/.env", 6, tar::EntryType::Regular);
+    let tree = holding("a.tar", [&header[..], b"secret", &[0; 506 + 1024]].concat());
+    let found = tree.serve().call("search_in_files", json!({ "path": "a.tar", "query": "secret" }));
+    assert_eq!(found.body, "");
+}
+
+#[test]
 fn names_in_old_encodings_read_as_they_were_meant() {
     let encoded =
         |encoding: &'static encoding_rs::Encoding, name| encoding.encode(name).0.into_owned();

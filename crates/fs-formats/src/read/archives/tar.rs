@@ -63,7 +63,7 @@ pub(crate) fn list(source: &mut dyn ReadSeek) -> Result<Box<dyn Archive>, Error>
     let encoding = encoding_of(&legacy.collect::<Vec<_>>().join(&b'\n'));
     let named = |(name, entry): (Vec<u8>, Packed)| {
         let path = String::from_utf8(name)
-            .unwrap_or_else(|name| encoding.decode(name.as_bytes()).0.into());
+            .unwrap_or_else(|name| encoding.decode_without_bom_handling(name.as_bytes()).0.into());
         Packed { path, ..entry }
     };
     Ok(Box::new(Tar(found.into_iter().map(named).collect())))

@@ -32,7 +32,9 @@ pub(crate) fn list(source: &mut dyn ReadSeek) -> Result<Box<dyn Archive>, Error>
         let entry = directory.entry(block).map_err(explain)?;
         let path = match (std::str::from_utf8(entry.name_raw()), encoding) {
             (Ok(name), _) => name.to_owned(),
-            (Err(_), Some(encoding)) => encoding.decode(entry.name_raw()).0.into_owned(),
+            (Err(_), Some(encoding)) => {
+                encoding.decode_without_bom_handling(entry.name_raw()).0.into_owned()
+            }
             (Err(_), None) => entry.name().map_err(explain)?.into_owned(),
         };
         let contents = if entry.is_symlink() {
