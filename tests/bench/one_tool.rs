@@ -12,7 +12,7 @@ use crate::{middle, timed};
 const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/one_tool");
 const CONNECTIONS: usize = 16;
 const CALLS: usize = 48_000;
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 7;
 
 /// One library's server for one transport.
 struct Server {
@@ -48,8 +48,12 @@ pub(crate) fn run() {
         row("clean debug build, s", 1, &|server| server.build_seconds("dev"));
         row("clean release build, s", 1, &|server| server.build_seconds("release"));
         row("binary, MB", 2, &|server| server.binary().metadata().unwrap().len() as f64 / 1e6);
+        // In turns, since the machine's speed drifts.
+        let round = |_| servers.each_ref().map(Server::calls_per_cpu_second);
+        let rounds: Vec<_> = (0..ROUNDS).map(round).collect();
         row("calls per CPU second", 0, &|server| {
-            middle((0..ROUNDS).map(|_| server.calls_per_cpu_second()).collect())
+            let side = usize::from(server.library == "rmcp");
+            middle(rounds.iter().map(|round| round[side]).collect())
         });
     }
 }
