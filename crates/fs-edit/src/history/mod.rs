@@ -222,8 +222,7 @@ impl Locked<'_> {
         stored: &mut Stored,
         sync: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        let path = self.count_as(stored, kind_of(&stored.path))?;
-        stored.move_to(path, sync)
+        self.keep_as(stored, kind_of(&stored.path), sync)
     }
 
     /// Marks a change as being undone.
@@ -276,17 +275,20 @@ impl Locked<'_> {
     pub(crate) fn settle(&mut self, mut stored: Stored, reverted: &Reverted) -> Result<()> {
         self.detach(&stored.record)?;
         if matches!(reverted, Reverted::ExceptOldContents(_)) {
-            let path = self.count_as(&stored, ChangeKind::Interrupted)?;
-            return stored.move_to(path, || Ok(()));
+            return self.keep_as(&mut stored, ChangeKind::Interrupted, || Ok(()));
         }
         self.remove_unfinished(&stored)
     }
 
-    /// Counts a change among the finished ones, and gives its path there. Counting comes before
-    /// moving, since a ledger that says too much only brings the next recount forward.
-    fn count_as(&mut self, stored: &Stored, kind: ChangeKind) -> Result<PathBuf> {
+    fn keep_as(
+        &mut self,
+        stored: &mut Stored,
+        kind: ChangeKind,
+        meanwhile: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        // Counted first: a ledger that says too much only brings the next recount forward.
         self.ledger.add(self.history, stored.size, kind)?;
-        Ok(self.history.done().join(file_name(stored.number(), kind)))
+        stored.move_to(self.history.done().join(file_name(stored.number(), kind)), meanwhile)
     }
 
     /// The changes that were begun and not finished, latest first.
