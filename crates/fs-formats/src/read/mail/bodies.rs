@@ -8,43 +8,63 @@ const PICTURE_MARKS: [&str; 3] = ["cid:", "image:", "picture:"];
 /// The plain form, if it says all that a mail program would show. Otherwise the rich one, and then
 /// the lines that say something only in the plain one.
 pub(super) fn all_that_is_said(plain: String, rich: String) -> String {
-    // A program often gives one link another address in each form.
-    let links =
-        if plain.contains("://") && rich.contains("://") { Links::Alike } else { Links::Words };
-    let shown = words(&rich, links);
-    if shown.is_subset(&words(&plain, links)) {
+    let in_plain = Said::of(&plain);
+    let in_rich = Said::of(&rich);
+    if in_plain.stands_for(&in_rich) {
         return plain;
     }
-    let others = Vec::from_iter(plain.lines().filter(|line| !words(line, links).is_subset(&shown)));
+    if in_rich.stands_for(&in_plain) {
+        return rich;
+    }
+    let others = Vec::from_iter(plain.lines().filter(|line| !in_rich.includes(&Said::of(line))));
     if others.is_empty() {
         return rich;
     }
     format!("{}\n\n[only in the plain-text version]\n{}", rich.trim_end(), others.join("\n"))
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Links {
-    Alike,
-    Words,
+/// What a text says, whatever its order and layout.
+#[derive(Default)]
+struct Said<'a> {
+    words: HashSet<String>,
+    /// Addresses without their scheme.
+    links: HashSet<&'a str>,
 }
 
-fn words(text: &str, links: Links) -> HashSet<String> {
-    let mut words = HashSet::new();
-    for piece in without_pictures(text).flat_map(str::split_whitespace) {
-        if links == Links::Alike && piece.contains("://") {
-            continue;
+impl<'a> Said<'a> {
+    fn of(text: &'a str) -> Self {
+        let mut said = Self::default();
+        for piece in without_pictures(text).flat_map(str::split_whitespace) {
+            match piece.split_once("://") {
+                Some((_, address)) => {
+                    said.links.insert(address.trim_end_matches(|end: char| !end.is_alphanumeric()));
+                }
+                None => said.add_words(piece),
+            }
         }
+        // The last two are how a plain form writes a link to a person.
+        said.words.retain(|word| !["", "mailto", "tel"].contains(&word.as_str()));
+        said
+    }
+
+    fn includes(&self, other: &Said<'a>) -> bool {
+        self.words.is_superset(&other.words) && self.links.is_superset(&other.links)
+    }
+
+    /// Links are only counted, since a program often gives one link another address in each form.
+    fn stands_for(&self, other: &Said<'a>) -> bool {
+        self.words.is_superset(&other.words) && self.links.len() >= other.links.len()
+    }
+
+    fn add_words(&mut self, piece: &str) {
         for word in piece.split(|character: char| !character.is_alphanumeric()) {
             // Chinese, Japanese and Thai have no spaces, and a line may end anywhere in them.
             let is_unspaced =
                 |letter: &char| matches!(letter, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}');
-            words.extend(word.chars().filter(is_unspaced).map(String::from));
-            words.extend(word.split(|letter| is_unspaced(&letter)).map(str::to_lowercase));
+            self.words.extend(word.chars().filter(is_unspaced).map(String::from));
+            self.words.extend(word.split(|letter| is_unspaced(&letter)).map(str::to_lowercase));
         }
     }
-    // The last two are how a plain form writes a link to a person.
-    words.retain(|word| !["", "mailto", "tel"].contains(&word.as_str()));
-    words
 }
 
 fn without_pictures(text: &str) -> impl Iterator<Item = &str> {
@@ -87,6 +107,20 @@ mod tests {
         assert_eq!(
             text_of("Dear Jo,\nPay 100.", "Dear Jo,\nPay 900."),
             "Dear Jo,\nPay 900.\n\n[only in the plain-text version]\nPay 100."
+        );
+    }
+
+    #[test]
+    fn a_link_that_only_one_form_has_is_kept() {
+        let both = "Pay (https://a.example/1) or leave (https://a.example/2)";
+        assert_eq!(text_of("Pay https://a.example/1 or leave", both), both);
+        assert_eq!(text_of(both, "Pay (https://a.example/1) or leave"), both);
+        assert_eq!(
+            text_of(
+                "<https://a.example/1>\nLeave:\nhttps://a.example/2",
+                "News (https://a.example/1)"
+            ),
+            "News (https://a.example/1)\n\n[only in the plain-text version]\nLeave:\nhttps://a.example/2"
         );
     }
 }
