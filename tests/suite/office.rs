@@ -133,6 +133,23 @@ fn a_field_inside_anothers_instruction_shows_nothing() {
 }
 
 #[test]
+fn a_field_with_no_result_shows_its_symbol_or_its_prompt() {
+    for (instruction, shown) in [
+        (r#" SYMBOL 109 \f "Symbol" \s 12 "#, "μ"),
+        (r"SYMBOL 147 \* MERGEFORMAT", "“"),
+        (r"symbol 0x2264 \u", "≤"),
+        ("MACROBUTTON NoMacro [Type your name] ", "[Type your name]"),
+        (r#"XE "an entry of the index""#, ""),
+    ] {
+        let [begin, end] =
+            ["begin", "end"].map(|kind| format!(r#"<r><fldChar fldCharType="{kind}"/></r>"#));
+        let field = format!("{begin}<r><instrText>{instruction}</instrText></r>{end}");
+        let body = format!("<p>{}{field}{}</p>", run("", "5 "), run("", "g"));
+        assert_eq!(read(docx(&body, &[])).body, format!("5 {shown}g\n"));
+    }
+}
+
+#[test]
 fn a_drop_cap_is_a_part_of_its_word() {
     let cap = format!(r#"<p><pPr><framePr dropCap="drop"/></pPr>{}</p>"#, run("", "O"));
     let body = format!("{cap}<p>{}</p>", run("", "nce upon"));

@@ -133,6 +133,16 @@ fn rtf_has_its_characters_labels_marks_and_columns() {
 }
 
 #[test]
+fn an_rtf_symbol_field_shows_once_with_or_without_a_result() {
+    for result in ["", r"{\u956?}"] {
+        let rtf = format!(
+            r#"{{\rtf1 5 {{\field{{\*\fldinst SYMBOL 109 \\f "Symbol"}}{{\fldrslt\fs20{result}}}}}g}}"#
+        );
+        assert_eq!(read("f", rtf).body, "5 μg\n");
+    }
+}
+
+#[test]
 fn a_web_page_is_its_source_unless_its_words_are_asked_for() {
     let page = "<title>Fees</title><style>p{}</style><h2>Terms &amp; more</h2><ol start=3 type=a><li><p><s>60</s>30\n days<ul><li>10<sup>6</sup></ul><li>next</ol>
         <table><tr><td rowspan=2>a<td colspan=2>b<td>c<tr><td>d</table><pre>if x:\n  y</pre><p hidden>aside<p><a href='https://example.org'>site</a> <img alt=logo>

@@ -8,9 +8,9 @@ use std::collections::HashSet;
 
 use self::flow::{Flow, Setting};
 use self::tables::{Tables, heading_level};
-use self::tokens::{Group, Item, byte_of, parse};
+use self::tokens::{Group, Item, byte_of, has_text, parse};
 use super::prose::{Prose, Revision, Role, Script, Style, comment_by};
-use super::word::{NoteKind, address_in};
+use super::word::{Field, NoteKind};
 use crate::{Error, Extract, Member, Part, Unread};
 
 /// The groups that hold no text of the document, although they aren't marked as such.
@@ -271,9 +271,9 @@ impl Reader {
     fn field(&mut self, field: &[Item<'_>], state: State) {
         let instruction = field.child("fldinst").map(|group| self.apart(group, state).flat());
         self.items(field, state);
-        if let Some(address) = instruction.as_deref().and_then(address_in) {
-            self.flow.inline.push_address(&address);
-        }
+        let has_result = field.child("fldrslt").is_some_and(has_text);
+        Field { instruction: instruction.unwrap_or_default(), has_result }
+            .end(state.style, &mut self.flow.inline);
     }
 
     fn note(&mut self, note: &[Item<'_>], state: State) {

@@ -60,6 +60,15 @@ pub(super) fn parse(bytes: &[u8]) -> Result<(Vec<Item<'_>>, bool), Error> {
     Ok((items, false))
 }
 
+/// Whether there is any character in `items`, at any depth.
+pub(super) fn has_text(items: &[Item<'_>]) -> bool {
+    items.iter().any(|item| match item {
+        Item::Text(_) | Item::Byte(_) | Item::Word("u", _) => true,
+        Item::Group(inner) => has_text(inner),
+        Item::Word(..) | Item::Binary(_) => false,
+    })
+}
+
 /// What follows a backslash, and the rest.
 fn control(bytes: &[u8]) -> (Option<Item<'_>>, &[u8]) {
     let text = |bytes| std::str::from_utf8(bytes).unwrap_or_default();

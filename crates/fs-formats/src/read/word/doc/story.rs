@@ -165,13 +165,7 @@ impl<'a> Reader<'a> {
                 }
                 return self.fields.separate();
             }
-            ('\u{15}', _) => {
-                return self
-                    .fields
-                    .end()
-                    .into_iter()
-                    .for_each(|address| inline.push_address(&address));
-            }
+            ('\u{15}', _) => return self.fields.end(run.style, inline),
             (_, Some(instruction)) => return instruction.push(character),
             ('\u{1}' | '\u{8}', None) => {
                 self.unread.pictures += u32::from(!run.is_form_data);

@@ -8,7 +8,7 @@ use super::styles::Properties;
 use super::{Reader, imported};
 use crate::read::ooxml::{Drawing, Element, Links, equation};
 use crate::read::prose::{Inline, MAX_COLUMNS, Prose, Revision, Role, Style, SymbolFont};
-use crate::read::word::{Fields, NoteKind, address_in};
+use crate::read::word::{Field, Fields, NoteKind};
 
 pub(super) struct Body<'a, 'p> {
     reader: &'a mut Reader<'p>,
@@ -135,13 +135,20 @@ impl<'a, 'p> Body<'a, 'p> {
                     let style = Style { revision: self.revision, ..Style::default() };
                     paragraph.inline.push(style, &equation(node));
                 }
-                "hyperlink" | "fldSimple" => {
+                "hyperlink" => {
                     self.inlines(node, paragraph);
-                    let linked = node.link_id().and_then(|id| self.links.address(id));
-                    let instructed = node.attribute("instr").and_then(address_in);
-                    if let Some(address) = linked.or(instructed.as_deref()) {
+                    if let Some(address) = node.link_id().and_then(|id| self.links.address(id)) {
                         paragraph.inline.push_address(address);
                     }
+                }
+                "fldSimple" => {
+                    self.inlines(node, paragraph);
+                    let field = Field {
+                        instruction: node.attribute("instr").unwrap_or_default().to_owned(),
+                        has_result: node.child("r").is_some(),
+                    };
+                    let style = Style { revision: self.revision, ..Style::default() };
+                    field.end(style, &mut paragraph.inline);
                 }
                 name if name.ends_with("Pr") => {}
                 _ => self.inlines(node, paragraph),
@@ -216,11 +223,7 @@ impl<'a, 'p> Body<'a, 'p> {
                 self.fields.begin();
             }
             Some("separate") => self.fields.separate(),
-            _ => {
-                if let Some(address) = self.fields.end() {
-                    inline.push_address(&address);
-                }
-            }
+            _ => self.fields.end(style, inline),
         }
     }
 
