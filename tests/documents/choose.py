@@ -92,6 +92,9 @@ Candidate = collections.namedtuple("Candidate", "digest repository commit path c
 def candidates(clones, suffixes):
     for repository, pattern in SOURCES.items():
         clone = clones / repository
+        if not clone.exists():
+            print(f"passing over {repository}, which has no clone")
+            continue
         commit = git(clone, "rev-parse", "HEAD").decode().strip()
         for path in git(clone, "ls-tree", "-rz", "--name-only", commit).decode().split("\0"):
             if (
@@ -167,8 +170,10 @@ def main():
             is_drawn_anew = Path(row["path"]).suffix in suffixes and "icdar2013" not in row["path"]
             part = "tuning" if is_drawn_anew else row["part"]
             rows.append((row["repository"], row["commit"], row["path"], part))
-            contents = git(clones / row["repository"], "show", f"{row['commit']}:{row['path']}")
-            seen |= {Path(row["path"]).stem, hashlib.sha256(contents).hexdigest()}
+            seen.add(Path(row["path"]).stem)
+            if Path(row["path"]).suffix in suffixes:
+                contents = git(clones / row["repository"], "show", f"{row['commit']}:{row['path']}")
+                seen.add(hashlib.sha256(contents).hexdigest())
     for folder in known_folders:
         seen |= {hashlib.sha256(path.read_bytes()).hexdigest() for path in folder.rglob("*") if path.is_file()}
 
