@@ -65,6 +65,6 @@ pub(crate) async fn post<B: http_body::Body>(
     {
         return Err(Refusal::busy());
     }
-    shared.pool.submit(shared.dispatcher.accept(&session, incoming, None, inbox), lease);
+    shared.pool.submit(shared.dispatcher.accept(&session, incoming, None, inbox), lease).await;
     Ok(body::empty(StatusCode::ACCEPTED))
 }

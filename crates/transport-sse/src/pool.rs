@@ -1,7 +1,8 @@
 //! The threads that run calls: started when needed, bounded, and gone when idle.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Condvar, PoisonError};
+use std::sync::{Arc, Condvar, MutexGuard, PoisonError};
+use std::task::Poll;
 use std::time::{Duration, Instant};
 
 use mcp_dispatch::Job;
@@ -32,6 +33,15 @@ struct State {
     summoned: bool,
 }
 
+/// Calls a thread to the queue when dropped, even if that is because the client has gone.
+struct Summons<'a>(&'a Arc<Pool>);
+
+impl Drop for Summons<'_> {
+    fn drop(&mut self) {
+        self.0.summon(self.0.state.lock());
+    }
+}
+
 impl Pool {
     pub(crate) fn new(max_threads: usize) -> Arc<Self> {
         Arc::new(Self {
@@ -43,13 +53,14 @@ impl Pool {
     }
 
     /// Runs `job`: here if it is immediate, else on a thread of the pool.
-    pub(crate) fn submit(self: &Arc<Self>, job: Job, lease: Lease) {
+    pub(crate) async fn submit(self: &Arc<Self>, job: Job, lease: Lease) {
         if job.is_immediate() {
             return job.run();
         }
-        let mut state = self.state.lock();
-        state.queue.push_back((job, lease));
-        self.summon(&mut state);
+        self.state.lock().queue.push_back((job, lease));
+        // Waking a thread takes longer than a quick call, so requests that came together share that.
+        let _summons = Summons(self);
+        let_other_tasks_run().await;
     }
 
     /// Waits until no job is queued or running, or until `deadline`.
@@ -61,12 +72,14 @@ impl Pool {
         drop(self.drained.wait_timeout_while(state, left, has_work));
     }
 
-    fn summon(self: &Arc<Self>, state: &mut State) {
+    fn summon(self: &Arc<Self>, mut state: MutexGuard<'_, State>) {
         if state.summoned || state.queue.is_empty() {
             return;
         }
         if state.asleep > 0 {
             state.summoned = true;
+            // Or the thread would wake only to wait for the lock.
+            drop(state);
             self.work_arrived.notify_one();
         } else if state.threads < self.max_threads {
             let pool = self.clone();
@@ -82,8 +95,7 @@ impl Pool {
         loop {
             while let Some((job, lease)) = state.queue.pop_front() {
                 state.running += 1;
-                self.summon(&mut state);
-                drop(state);
+                self.summon(state);
                 job.run();
                 drop(lease);
                 state = self.state.lock();
@@ -105,4 +117,18 @@ impl Pool {
             }
         }
     }
+}
+
+/// Goes to the back of the executor's queue once, whichever executor that is.
+async fn let_other_tasks_run() {
+    let mut has_yielded = false;
+    std::future::poll_fn(|context| {
+        if has_yielded {
+            return Poll::Ready(());
+        }
+        has_yielded = true;
+        context.waker().wake_by_ref();
+        Poll::Pending
+    })
+    .await;
 }

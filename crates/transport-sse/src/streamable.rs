@@ -46,7 +46,7 @@ pub(crate) async fn post<B: http_body::Body>(
     };
     let job = shared.dispatcher.accept(&session, incoming, Some(&Headers(headers)), sender);
     let reached_handler = !job.is_immediate();
-    shared.pool.submit(job, lease);
+    shared.pool.submit(job, lease).await;
 
     match receiver.start().await {
         Start::Json(reply, json) => {
