@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::found::Link;
 use crate::ignores::GIT;
@@ -107,8 +107,10 @@ impl<'a> Scanner<'a> {
             };
             let leads_on = may_lead_on && self.leads_on(&entry.relative);
             if kind == Kind::Link {
-                if !is_commands && let Ok(text) = directory.read_link(&name) {
-                    self.follow(entry, &text, leads_on);
+                let protection = self.protection(&entry.relative);
+                let is_ordinary = is_commands || protection == Protection::default() && !leads_on;
+                if !is_ordinary && let Ok(text) = directory.read_link(&name) {
+                    self.follow(entry, &text, protection, leads_on);
                 }
             } else if leads_on {
                 self.enter(entry);
@@ -141,11 +143,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Adds `link`, with its target as written and with its real one, if links lie between them.
-    fn follow(&mut self, link: Inner, text: &std::path::Path, leads_on: bool) {
-        let protection = self.protection(&link.relative);
-        if protection == Protection::default() && !leads_on {
-            return;
-        }
+    fn follow(&mut self, link: Inner, text: &Path, protection: Protection, leads_on: bool) {
         let (parent, _) = crate::name::split_last(&link.real);
         let (written, anchor) = match Spelling::of_path(text) {
             Spelling::Absolute(names) => (names.join("/"), None),
