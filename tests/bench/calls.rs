@@ -169,10 +169,7 @@ pub(crate) fn run() {
                 let started = Instant::now();
                 let has_time = |run: &usize| *run < 1 || started.elapsed() < PATIENCE;
                 middle(
-                    (0..if changes { 30 } else { 300 / scale })
-                        .take_while(has_time)
-                        .map(once)
-                        .collect(),
+                    (0..if changes { 30 } else { 3000 }).take_while(has_time).map(once).collect(),
                 )
             };
             let over = |client: &mut dyn Client, (tool, arguments): &Call| {

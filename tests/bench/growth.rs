@@ -22,13 +22,7 @@ pub(crate) fn run() {
         let text = log_lines(scale * (2 << 20));
         fs::write(folder.join("log.gz"), end_to_end::gzip(text.as_bytes())).unwrap();
     };
-    let left_alone = |folder: &Path, scale: usize| {
-        packed(folder, scale);
-        std::thread::sleep(std::time::Duration::from_secs(41));
-    };
-    let read = json!({ "path": "log.gz" });
-    row("Read 2 MB from a `.gz`", left_alone, "read_file", &read);
-    row("The same, just after it was written", packed, "read_file", &read);
+    row("Read 2 MB from a `.gz`", packed, "read_file", &json!({ "path": "log.gz" }));
 
     let log = |folder: &Path, scale: usize| {
         fs::write(folder.join("log"), log_lines(scale * (20 << 20))).unwrap();

@@ -108,9 +108,11 @@ fn a_wide_and_deep_tree_needs_few_descriptors() {
         tree.write(&format!("wide/{number}/f"), "needle");
         tree.write(&format!("{}f", "d/".repeat(number)), "needle");
     }
-    // A walk this deep holds about 50, and the index may be making one of its own.
     let mut command = std::process::Command::new("sh");
-    command.args(["-c", "ulimit -n 128 && exec \"$@\"", "sh", SERVER]).arg(tree.path(""));
+    // Building an index is a second walk, with descriptors of its own.
+    command
+        .args(["-c", "ulimit -n 64 && exec \"$@\"", "sh", SERVER, "--no-index"])
+        .arg(tree.path(""));
     let pages = Client::start(command).pages(
         "search_in_files",
         json!({ "query": "needle", "output": "files", "max_results": 1000 }),

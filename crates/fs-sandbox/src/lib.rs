@@ -83,5 +83,5 @@ pub use sandbox::{FolderStatus, Info, Sandbox};
 pub use spelling::expand_home;
 pub use sys::{start_sync, sync_file};
 pub use tree::TreeOptions;
-pub use walk::{Entries, Event, Found, Reach, Skip, Visitor, Walk, WalkEnd};
+pub use walk::{Entries, Event, Found, Precedent, Reach, Skip, Visitor, Walk, WalkEnd};
 pub use watch::{Watch, Watcher};

@@ -46,6 +46,10 @@ pub struct Metadata {
 }
 
 impl Metadata {
+    /// After a write through a memory map, others change no times until the system has flushed the
+    /// page. Linux does that within 35 seconds.
+    pub const SETTLING_TIME: Duration = Duration::from_secs(40);
+
     /// A number that every later change to the file alters, unless it was changed so lately that
     /// another write could still get the same times.
     pub fn version(&self, now: SystemTime) -> Option<u64> {

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use fs_sandbox::{Entry, ErrorKind, Event, File, Kind, Reach, ResolvedPath, Visitor};
+use fs_sandbox::{Entry, ErrorKind, Event, File, Kind, Precedent, Reach, ResolvedPath, Visitor};
 use fs_text::Buffer;
 
 use crate::file_search::{FileReport, FileSearch, Incomplete};
@@ -157,6 +157,11 @@ impl Visitor for ContentSearch<'_> {
 
     fn count_settled(&self, entries: u64) {
         self.ruled_out.fetch_add(entries, Relaxed);
+    }
+
+    fn precedent(&self) -> Option<&dyn Precedent> {
+        let verdicts = self.verdicts.as_ref()?;
+        self.search.filter.takes_all.then_some(verdicts)
     }
 
     /// Contents decide what a file is. Its name only hints at how long it will take.

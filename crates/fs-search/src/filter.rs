@@ -10,7 +10,7 @@ pub(crate) struct Filter {
     /// The walk starts at the list of folders.
     spans_folders: bool,
     /// There are no globs.
-    takes_all: bool,
+    pub(crate) takes_all: bool,
     include: Globs,
     /// Those of `include` that take in all of a directory. `*.js` doesn't, even in `chart.js/`.
     directories: Globs,

@@ -210,6 +210,69 @@ fn indexed_and_plain_searches_agree_at_once_after_any_change() {
     }
 }
 
+/// With a watch, a directory whose files were all ruled out is later passed over whole.
+#[test]
+fn a_directory_that_one_search_passed_over_hides_nothing_from_the_next() {
+    let home = tempfile::tempdir().unwrap();
+    let at = |path: &str| home.path().join(path);
+    let put = |path: &str, text: &str| {
+        fs::create_dir_all(at(path).parent().unwrap()).unwrap();
+        fs::write(at(path), text).unwrap();
+    };
+    for path in ["a/b/c/f", "a/b/c/.hidden", "a/b/d/f.log", "a/e/f", "g/h/f", "g/h/linked"] {
+        put(path, &format!("the file {path}"));
+    }
+    put(".gitignore", "*.log");
+    put("g/.gitignore", "*.tmp");
+    let plain = Sandbox::builder().folder(Folder::new(home.path())).build().unwrap();
+    let watching = plain.remembering(TreeOptions { watch: true, ..TreeOptions::default() });
+    let eager = IndexOptions { settling_time: Duration::ZERO, ..IndexOptions::default() };
+    let index = Index::new(watching.clone(), eager);
+    let told = |search: Search<'_>, word: &str| {
+        let mut paths = Vec::new();
+        let summary =
+            search.contents(&ContentQuery::new(Pattern::literal(word, None).unwrap()), |file| {
+                paths.push(file.path);
+                ControlFlow::Continue(())
+            });
+        (paths, summary.skipped, summary.files)
+    };
+    let compare = |scope: &Scope, word: &str| {
+        let indexed = told(Search::new(&watching, scope).unwrap().indexed(&index), word);
+        assert_eq!(indexed, told(Search::new(&plain, scope).unwrap(), word), "{word} in {scope:?}");
+    };
+
+    let changes: [&dyn Fn(); 8] = [
+        &|| put("a/b/c/f", "a needle"),
+        &|| put("a/b/c/new/f", "a needle"),
+        &|| put("a/e/.hidden", "a needle"),
+        &|| put(".gitignore", "e"),
+        &|| put("g/.gitignore", "f"),
+        &|| fs::rename(at("a/b/c"), at("g/h/c")).unwrap(),
+        &|| fs::hard_link(at("g/h/linked"), at("a/link")).unwrap(),
+        &|| put("a/link", "a needle"),
+    ];
+    let scopes = [
+        Scope::default(),
+        Scope { show_hidden: true, ..Scope::default() },
+        Scope { include_ignored: true, ..Scope::default() },
+        Scope { globs: vec!["*.log".into()], ..Scope::default() },
+    ];
+    let pass_over_all = || (0..3).for_each(|_| compare(&scopes[0], "absent"));
+    for change in changes {
+        std::thread::sleep(Duration::from_millis(60));
+        index.build();
+        for scope in &scopes {
+            pass_over_all();
+            compare(scope, "absent");
+            compare(scope, "needle");
+        }
+        pass_over_all();
+        change();
+        compare(&scopes[0], "needle");
+    }
+}
+
 #[test]
 #[cfg(target_os = "linux")]
 fn a_change_lost_in_an_overflow_is_still_seen() {

@@ -2,6 +2,8 @@
 
 use std::ops::{Deref, DerefMut};
 
+use crate::bytes::READ_AHEAD;
+
 /// The kernel copies from the page cache at half speed on some processors if the destination lies
 /// a few bytes past a page boundary, which is just where a large allocation starts.
 const ALIGNMENT: usize = 64;
@@ -18,6 +20,15 @@ impl Buffer {
     pub fn with_length(length: usize) -> Self {
         let storage = vec![0; length + ALIGNMENT];
         Self { start: storage.as_ptr().align_offset(ALIGNMENT).min(ALIGNMENT), storage }
+    }
+
+    /// A buffer for a source of `size` bytes. A small one is read at once, and a large one as it is needed.
+    pub fn for_size(size: u64) -> Self {
+        match usize::try_from(size) {
+            // The spare byte is for the read that finds the end.
+            Ok(size) if size < READ_AHEAD => Self::with_length(size + 1),
+            _ => Self::default(),
+        }
     }
 
     /// Makes it at least `length` long, keeping what it holds.

@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use crate::Buffer;
 
 /// No more than this is read beyond what was asked for.
-const READ_AHEAD: usize = 128 << 10;
+pub(crate) const READ_AHEAD: usize = 128 << 10;
 
 /// A source and the part of it last read.
 ///

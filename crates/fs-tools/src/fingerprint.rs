@@ -4,7 +4,6 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::time::SystemTime;
 
 use fs_sandbox::File;
-use fs_search::IndexOptions;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
@@ -39,7 +38,7 @@ impl Fingerprint {
     /// Fails if the file has done anything but grow. Gives its fingerprint as of now, unless it has grown.
     pub(crate) fn check(self, file: &File) -> Result<Option<Self>> {
         let size = file.metadata().size;
-        if size == self.size && self.version.is_some() && self.version == settled_version(file) {
+        if size == self.size && self.version == Some(shortened(file.metadata().stamp())) {
             return Ok(Some(self));
         }
         let now = (size >= self.size).then(|| Self::of_start(file, self.size).ok()).flatten();
@@ -56,7 +55,7 @@ impl Fingerprint {
     }
 
     fn of_start(file: &File, size: u64) -> io::Result<Self> {
-        let version = settled_version(file);
+        let version = file.settled_stamp().map(shortened);
         let is_sampled = size > WHOLE_BYTES;
         let (count, length) = if is_sampled { (SAMPLES, SAMPLE_BYTES) } else { (1, size) };
         // Editors save by replacing the file, which its identity shows even if the samples don't.
@@ -86,10 +85,6 @@ impl Fingerprint {
     }
 }
 
-/// Absent until the file has been left alone for so long that even a write through a memory map
-/// would change its times.
-fn settled_version(file: &File) -> Option<[u8; 4]> {
-    let settled = SystemTime::now().checked_sub(IndexOptions::default().settling_time)?;
-    let version = file.metadata().version(settled).filter(|_| file.has_reliable_times())?;
-    Some((version as u32).to_le_bytes())
+fn shortened(stamp: u64) -> [u8; 4] {
+    (stamp as u32).to_le_bytes()
 }

@@ -167,15 +167,11 @@ impl<'a> Entry<'a> {
         }
     }
 
-    /// The same for a directory, if a watch vouches for an earlier listing of it.
-    pub(crate) fn list_if_watched(&self) -> Option<Directory> {
+    /// The way into it, if it is a directory in one that is watched.
+    pub(crate) fn handle_if_watched(&self) -> Option<Handle> {
         let Source::OnDisk(parent) = &self.directory.source else { return None };
-        if self.kind != Kind::Directory || !self.directory.listing.is_watched() {
-            return None;
-        }
-        let handle = parent.child(self.name);
-        let listing = handle.watched_listing()?;
-        Directory::on_disk(handle, listing, self.directory.path.join(self.name)).ok()
+        let is_in_reach = self.kind == Kind::Directory && self.directory.listing.is_watched();
+        is_in_reach.then(|| parent.child(self.name))
     }
 
     fn folder<'s>(&self, sandbox: &'s Sandbox) -> Result<&'s Arc<Root>> {

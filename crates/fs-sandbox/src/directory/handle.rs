@@ -1,7 +1,10 @@
 //! The way to a directory on disk, which is opened only once something in it is needed.
 
+use std::collections::VecDeque;
 use std::io;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
+
+use parking_lot::Mutex;
 
 use super::Listing;
 use crate::Result;
@@ -12,8 +15,14 @@ use crate::tree::Branch;
 /// Directories down to this depth stay open while they are in use.
 const OPEN_DEPTH: usize = 24;
 
-/// Below that only one in so many does, and the others are opened anew from it each time.
-const OPEN_INTERVAL: usize = 16;
+/// Below that only one in so many does, and the others are opened anew from it.
+const OPEN_INTERVAL: usize = 32;
+
+/// So many of those others stay open for a while, since a walk soon needs them again.
+const RECENT_DIRECTORIES: usize = 8;
+
+/// The latest last.
+type Recent = Mutex<VecDeque<Arc<sys::Dir>>>;
 
 #[derive(Debug)]
 pub(crate) struct Handle {
@@ -21,15 +30,27 @@ pub(crate) struct Handle {
     /// Its parent, and its name there. One without is open from the start.
     above: Option<(Arc<Self>, Box<str>)>,
     open: OnceLock<Arc<sys::Dir>>,
+    /// What it was last opened as, if it doesn't stay open.
+    lately_open: Mutex<Weak<sys::Dir>>,
+    /// Present below [`OPEN_DEPTH`], where a directory shares it with all that it holds.
+    recent: Option<Arc<Recent>>,
     depth: usize,
     /// Its place in the tree, if the sandbox remembers one.
-    branch: Option<Branch>,
+    pub(crate) branch: Option<Branch>,
 }
 
 impl Handle {
     /// A directory that is open already.
     pub(super) fn of(root: &Arc<Root>, open: Arc<sys::Dir>) -> Self {
-        Self { root: root.clone(), above: None, open: open.into(), depth: 0, branch: None }
+        Self {
+            root: root.clone(),
+            above: None,
+            open: open.into(),
+            lately_open: Mutex::default(),
+            recent: None,
+            depth: 0,
+            branch: None,
+        }
     }
 
     /// The directory at `relative`, reached through the folder's tree.
@@ -52,14 +73,20 @@ impl Handle {
             root: self.root.clone(),
             above: Some((self.clone(), name.into())),
             open: OnceLock::new(),
+            lately_open: Mutex::default(),
+            recent: (self.depth >= OPEN_DEPTH).then(|| self.recent.clone().unwrap_or_default()),
             depth: self.depth + 1,
             branch: self.branch.as_ref().and_then(|branch| branch.child(name, &self.root)),
         }
     }
 
     pub(crate) fn with<T>(&self, action: impl FnOnce(&sys::Dir) -> T) -> io::Result<T> {
-        match self.open.get() {
-            Some(open) => Ok(action(open)),
+        if let Some(open) = self.open.get() {
+            return Ok(action(open));
+        }
+        let lately_open = self.lately_open.lock().upgrade();
+        match lately_open {
+            Some(open) => Ok(action(&open)),
             None => Ok(action(&*self.reopen(sys::Dir::enter)?)),
         }
     }
@@ -70,11 +97,6 @@ impl Handle {
             Some(branch) => branch.listing(self),
             None => Listing::read(&*self.open_for_listing()?).map(Arc::new),
         }
-    }
-
-    /// The same, if a watch vouches for them, so that it takes no system call.
-    pub(super) fn watched_listing(&self) -> Option<Arc<Listing>> {
-        self.branch.as_ref()?.watched_listing()
     }
 
     /// What has its name now, without opening that.
@@ -98,8 +120,16 @@ impl Handle {
     ) -> io::Result<Arc<sys::Dir>> {
         let (parent, name) = self.above.as_ref().ok_or(io::ErrorKind::NotFound)?;
         let opened = Arc::new(parent.with(|parent| open(parent, name)).flatten()?);
-        if self.depth <= OPEN_DEPTH || self.depth.is_multiple_of(OPEN_INTERVAL) {
-            _ = self.open.set(opened.clone());
+        match &self.recent {
+            Some(recent) if !self.depth.is_multiple_of(OPEN_INTERVAL) => {
+                *self.lately_open.lock() = Arc::downgrade(&opened);
+                let mut recent = recent.lock();
+                if recent.len() == RECENT_DIRECTORIES {
+                    recent.pop_front();
+                }
+                recent.push_back(opened.clone());
+            }
+            _ => _ = self.open.set(opened.clone()),
         }
         Ok(opened)
     }

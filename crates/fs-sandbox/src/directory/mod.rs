@@ -52,6 +52,12 @@ impl Directory {
         Ok(Self { respelled: resolved.respelled, ..Self::read(handle, path)? })
     }
 
+    /// The directory `handle`, if a watch vouches for an earlier listing of it.
+    pub(crate) fn if_watched(handle: Handle, path: &ResolvedPath) -> Option<Self> {
+        let listing = handle.branch.as_ref()?.watched_listing()?;
+        Self::on_disk(handle, listing, path.clone()).ok()
+    }
+
     pub(crate) fn of_folders(sandbox: &Sandbox) -> Self {
         sandbox.roots[0].policy.links.survey_surroundings();
         let shown = sandbox.roots.iter().filter(|root| root.policy.may_list(""));
@@ -92,6 +98,12 @@ impl Directory {
     /// Whether it is inside a file, and has entries that the rules keep back.
     pub fn has_withheld_members(&self) -> bool {
         matches!(&self.source, Source::Members(inside) if inside.children().count() > self.listing.len())
+    }
+
+    /// Whether what is shown and ignored in it can change only in ways that its watch reports.
+    pub(crate) fn is_steady(&self) -> bool {
+        self.view.is_steady()
+            && self.ignored.get().is_none_or(|verdicts| verdicts.has_watched_sources(self))
     }
 
     /// Where it really is, after links.

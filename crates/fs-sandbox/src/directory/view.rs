@@ -18,6 +18,8 @@ pub(crate) struct View {
     pub(super) policy: u64,
     /// The version of the links with protected names that were known.
     links: u64,
+    /// Links were looked for in it, and where they lead may change while the listing doesn't.
+    was_surveyed: bool,
     /// The entries that may not be seen, in order.
     withheld: Vec<usize>,
     /// The files that their contents decide on, which may change while the listing doesn't.
@@ -32,7 +34,8 @@ impl View {
     /// The view as of now of the directory `handle`, which is at `relative` in its folder.
     pub(super) fn of(listing: &Listing, handle: &Handle, relative: &str) -> io::Result<Arc<Self>> {
         let root = &handle.root;
-        if listing.has_link_candidates || root.policy.had_links_in(relative) {
+        let was_surveyed = listing.has_link_candidates || root.policy.had_links_in(relative);
+        if was_surveyed {
             handle.with(|open| root.survey_links(relative, open))?;
         }
         let links = root.policy.links.found().version();
@@ -42,7 +45,7 @@ impl View {
             return Ok(kept);
         }
 
-        let mut view = Self { policy: root.policy_id, links, ..Self::default() };
+        let mut view = Self { policy: root.policy_id, links, was_surveyed, ..Self::default() };
         let is_plain = root.policy.is_plain(relative);
         for index in 0..listing.len() {
             let (name, kind) = listing.get(index);
@@ -69,6 +72,11 @@ impl View {
     #[inline]
     pub(super) fn shows(&self, index: usize) -> bool {
         self.withheld.binary_search(&index).is_err()
+    }
+
+    /// Whether it follows from the listing and the rules alone.
+    pub(super) fn is_steady(&self) -> bool {
+        !self.was_surveyed && self.inspected.is_empty()
     }
 
     pub(super) fn count_withheld(&self) -> usize {

@@ -36,7 +36,7 @@ impl Verdicts {
     }
 
     /// Whether the directory has no ignore file that could have changed unseen. Git keeps one elsewhere.
-    pub(super) fn has_watched_sources(&self, directory: &Directory) -> bool {
+    pub(crate) fn has_watched_sources(&self, directory: &Directory) -> bool {
         let mut sources = self.sources.iter().map(|index| directory.entry(*index));
         sources.all(|source| source.name() != GIT && source.known_stamp().is_some())
     }

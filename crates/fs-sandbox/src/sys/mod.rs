@@ -27,7 +27,13 @@ pub use self::changes::{start_sync, sync_file};
 pub(crate) use self::platform::*;
 
 #[cfg(target_os = "linux")]
-pub(crate) use self::inotify::DirectoryWatch;
+pub(crate) use self::{inotify::DirectoryWatch, lease::has_writer};
+
+/// No other system tells of every user's writers and memory maps.
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn has_writer(_file: &std::fs::File) -> Option<bool> {
+    None
+}
 
 /// No other system reports a change before the call that made it returns.
 #[cfg(not(target_os = "linux"))]

@@ -7,8 +7,8 @@ mod watcher;
 
 use std::collections::BTreeMap;
 use std::io;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant, SystemTime};
 
 use parking_lot::Mutex;
@@ -16,6 +16,7 @@ use parking_lot::Mutex;
 use self::watcher::{Outcome, Watcher};
 use crate::directory::{Handle, Listing};
 use crate::root::Root;
+use crate::walk::Digest;
 use crate::{FileId, Sandbox, sys};
 
 /// Deeper directories are read every time.
@@ -78,7 +79,8 @@ struct Node {
     /// From the folder.
     path: String,
     depth: usize,
-    used_bytes: Arc<AtomicUsize>,
+    parent: Weak<Node>,
+    charge: Charge,
     state: Mutex<NodeState>,
 }
 
@@ -90,17 +92,27 @@ struct NodeState {
     is_watched: bool,
     /// How many changes the watch has reported. One during a read makes that read outdated.
     changes: u64,
+    digest: Option<(Arc<Digest>, Charge)>,
+    /// The same count with those of the directories below. One during a walk makes its digest outdated.
+    changes_within: u64,
 }
 
 struct Kept {
     listing: Arc<Listing>,
     /// The directory's, unless the listing is watched.
     version: Option<u64>,
+    _charge: Charge,
+}
+
+/// A share of the tree's memory, returned when dropped.
+struct Charge {
     used_bytes: Arc<AtomicUsize>,
+    bytes: usize,
 }
 
 /// A directory's place in a tree. It must be taken before the directory is opened: if another takes
 /// the name after that, the parent's watch reports it and the node is cut off.
+#[derive(Clone)]
 pub(crate) struct Branch {
     node: Arc<Node>,
     /// It is the top, or its parent was being watched by then.
@@ -127,7 +139,7 @@ impl Tree {
         let node = match state.tops.get(name).filter(is_usable) {
             Some(top) => top.node.clone(),
             None => {
-                let node = Node::new(folder.clone(), String::new(), 0, self.used_bytes.clone());
+                let node = Node::top(folder, &self.used_bytes);
                 let top = Top { folder: id, node: node.clone(), planted: Instant::now() };
                 state.tops.insert(name.clone(), top);
                 node
@@ -142,44 +154,66 @@ impl Tree {
 }
 
 impl Node {
-    fn new(
-        folder: Arc<sys::Dir>,
-        path: String,
-        depth: usize,
-        used_bytes: Arc<AtomicUsize>,
-    ) -> Arc<Self> {
-        let node = Self { folder, path, depth, used_bytes, state: Mutex::default() };
-        node.used_bytes.fetch_add(node.bytes(), Relaxed);
-        Arc::new(node)
+    fn top(folder: &Arc<sys::Dir>, used_bytes: &Arc<AtomicUsize>) -> Arc<Self> {
+        Arc::new(Self {
+            folder: folder.clone(),
+            path: String::new(),
+            depth: 0,
+            parent: Weak::new(),
+            charge: Charge::new(used_bytes, size_of::<Self>()),
+            state: Mutex::default(),
+        })
     }
 
-    /// With its name and its place in its parent.
-    fn bytes(&self) -> usize {
-        2 * (size_of::<Self>() + self.path.len())
+    fn new_child(self: &Arc<Self>, name: &str) -> Arc<Self> {
+        let path = crate::name::join(&self.path, name);
+        Arc::new(Self {
+            folder: self.folder.clone(),
+            depth: self.depth + 1,
+            parent: Arc::downgrade(self),
+            // With its name and its place in its parent.
+            charge: self.charge_for(2 * (size_of::<Self>() + path.len())),
+            path,
+            state: Mutex::default(),
+        })
+    }
+
+    fn charge_for(&self, bytes: usize) -> Charge {
+        Charge::new(&self.charge.used_bytes, bytes)
+    }
+
+    /// Discards the digests that take it in. Its listing must have gone first, or one could be made again from that.
+    fn discard_digests(self: &Arc<Self>) {
+        for node in std::iter::successors(Some(self.clone()), |node| node.parent.upgrade()) {
+            let mut state = node.state.lock();
+            state.digest = None;
+            state.changes_within += 1;
+        }
     }
 }
 
-impl Drop for Node {
+impl Charge {
+    fn new(used_bytes: &Arc<AtomicUsize>, bytes: usize) -> Self {
+        used_bytes.fetch_add(bytes, Relaxed);
+        Self { used_bytes: used_bytes.clone(), bytes }
+    }
+}
+
+impl Drop for Charge {
     fn drop(&mut self) {
-        self.used_bytes.fetch_sub(self.bytes(), Relaxed);
+        self.used_bytes.fetch_sub(self.bytes, Relaxed);
     }
 }
 
 impl Branch {
     /// There is none where the tree has no room.
     pub(crate) fn child(&self, name: &str, root: &Root) -> Option<Self> {
-        let Node { folder, path, depth, used_bytes, state } = &*self.node;
-        let mut state = state.lock();
+        let mut state = self.node.state.lock();
         let node = match state.children.get(name) {
             Some(known) => known.clone(),
-            None if *depth >= MAX_DEPTH || root.tree.as_ref()?.is_full() => return None,
+            None if self.node.depth >= MAX_DEPTH || !has_room(root) => return None,
             None => {
-                let node = Node::new(
-                    folder.clone(),
-                    crate::name::join(path, name),
-                    depth + 1,
-                    used_bytes.clone(),
-                );
+                let node = self.node.new_child(name);
                 state.children.insert(name.into(), node.clone());
                 node
             }
@@ -190,6 +224,21 @@ impl Branch {
     pub(crate) fn watched_listing(&self) -> Option<Arc<Listing>> {
         let state = self.node.state.lock();
         Some(&state.kept.as_ref()?.listing).filter(|listing| listing.is_watched()).cloned()
+    }
+
+    /// The digest that is kept for it, and the count to give to [`Self::keep_digest`].
+    pub(crate) fn digest(&self) -> (Option<Arc<Digest>>, u64) {
+        let state = self.node.state.lock();
+        (state.digest.as_ref().map(|(digest, _)| digest.clone()), state.changes_within)
+    }
+
+    /// Keeps `digest` if there is room, and nothing has changed since `changes_within` was taken.
+    pub(crate) fn keep_digest(&self, digest: Digest, changes_within: u64, root: &Root) {
+        let mut state = self.node.state.lock();
+        if has_room(root) && state.changes_within == changes_within {
+            let charge = self.node.charge_for(digest.bytes());
+            state.digest = Some((Arc::new(digest), charge));
+        }
     }
 
     /// Watches a directory that is passed without being listed, so that those below it can be.
@@ -229,11 +278,9 @@ impl Branch {
         let mut state = self.node.state.lock();
         state.kept = None;
         state.children.retain(|name, _| listing.find(name).is_ok());
-        let has_room = handle.root.tree.as_ref().is_some_and(|tree| !tree.is_full());
-        if has_room && state.changes == changes && (is_watched || version.is_some()) {
-            let used_bytes = self.node.used_bytes.clone();
-            used_bytes.fetch_add(listing.bytes(), Relaxed);
-            state.kept = Some(Kept { listing: listing.clone(), version, used_bytes });
+        if has_room(&handle.root) && state.changes == changes && (is_watched || version.is_some()) {
+            let charge = self.node.charge_for(listing.bytes());
+            state.kept = Some(Kept { listing: listing.clone(), version, _charge: charge });
         }
         Ok(listing)
     }
@@ -246,10 +293,8 @@ impl Branch {
     }
 }
 
-impl Drop for Kept {
-    fn drop(&mut self) {
-        self.used_bytes.fetch_sub(self.listing.bytes(), Relaxed);
-    }
+fn has_room(root: &Root) -> bool {
+    root.tree.as_ref().is_some_and(|tree| !tree.is_full())
 }
 
 impl std::fmt::Debug for Tree {

@@ -54,19 +54,21 @@ impl Watcher {
             let mut state = node.state.lock();
             state.kept = None;
             state.changes += 1;
-            let Some(name) = change.name else {
+            if let Some(name) = &change.name {
+                was_pruned |= state.children.remove(&**name).is_some();
+            } else {
                 // The directory itself has gone, moved or been given other rights.
                 state.is_watched = false;
                 state.children.clear();
                 was_pruned = true;
-                continue;
-            };
-            was_pruned |= state.children.remove(&*name).is_some();
+            }
             drop(state);
+            node.discard_digests();
             // A write through it will change a file in some other directory.
-            if change.is_new
+            if let Some(name) = &change.name
+                && change.is_new
                 && outcome == Outcome::UpToDate
-                && may_be_hard_link(&node, &name, &mut checks_left)
+                && may_be_hard_link(&node, name, &mut checks_left)
             {
                 outcome = Outcome::Lost;
             }

@@ -1,12 +1,16 @@
 //! Walking a tree by handle, on several threads, with results in path order.
 
+mod digest;
 mod iter;
 mod plan;
 mod schedule;
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::time::Instant;
 
+pub(crate) use self::digest::Digest;
+pub use self::digest::Precedent;
 pub use self::iter::{Entries, Found};
 use self::plan::Plan;
 use self::schedule::{Key, Schedule};
@@ -43,6 +47,11 @@ pub trait Visitor: Sync {
 
     /// Hears of so many more entries that needed no visit.
     fn count_settled(&self, _entries: u64) {}
+
+    /// With one, whole directories whose files were all settled in an earlier walk are passed over.
+    fn precedent(&self) -> Option<&dyn Precedent> {
+        None
+    }
 
     /// Whether visiting `entry` is likely to take so long that it should be a task of its own.
     fn is_slow(&self, _entry: &Entry<'_>) -> bool {
@@ -147,6 +156,8 @@ enum Task {
         directory: Arc<Directory>,
         steps: Vec<Step>,
     },
+    /// Reports what was skipped in a directory that needs nothing else.
+    Report(Vec<Skip>),
 }
 
 /// What to do about the entry at `index`.
@@ -233,6 +244,7 @@ impl Walk<'_> {
         visitor: &V,
         sink: impl FnMut(Event<V::Item>) -> ControlFlow<()> + Send,
     ) -> WalkEnd {
+        let started = Instant::now();
         let from = Key::of(&self.from);
         let tasks = match &self.ignores {
             Some(ignores) => Plan::new(self, visitor).of(&self.start, ignores),
@@ -274,8 +286,9 @@ impl Walk<'_> {
             Task::Visit { directory, steps } => {
                 take_steps(visitor, &directory, &steps, scratch, is_over)
             }
+            Task::Report(skips) => (Vec::new(), skips.into_iter().map(Event::Skipped).collect()),
         };
-        Schedule::new(tasks, &from, self.interrupt, sink).run(&perform, self.parallel)
+        Schedule::new(tasks, &from, self.interrupt, sink).run(&perform, self.parallel, started)
     }
 }
 

@@ -2,17 +2,25 @@
 
 use std::sync::Arc;
 
-use super::{Key, Reach, Skip, Step, Task, Visitor, Walk};
+use super::digest::Terms;
+use super::{Digest, Key, Reach, Skip, Step, Task, Visitor, Walk};
+use crate::directory::Handle;
 use crate::{Directory, Entry, Ignores, Kind};
 
 /// Entries visited as one task: enough to make scheduling cheap, few enough to share out evenly.
 const BATCH_ENTRIES: usize = 32;
 
 /// Entries planned as one task, so that a walk that stops early does little in a huge directory.
-const PLANNED_ENTRIES: usize = 2048;
+const PLANNED_ENTRIES: usize = 1024;
 
 /// A subdirectory that is planned in its parent's task counts as so many, since it may be held open.
 const DIRECTORY_ENTRIES: usize = 16;
+
+/// One that is passed over by its digest takes as long as so many.
+const DIGEST_ENTRIES: usize = 8;
+
+/// A directory with more files below it gets no digest, since one of them nearly always needs a visit.
+const DIGEST_FILES: usize = 4096;
 
 /// The tasks that some entries call for, in order.
 pub(super) struct Plan<'a, V> {
@@ -21,11 +29,23 @@ pub(super) struct Plan<'a, V> {
     tasks: Vec<(Key, Task)>,
     planned: usize,
     settled: u64,
+    /// Those of the settled files, if the visitor has a precedent.
+    stamps: Vec<u64>,
+    /// How many of the directories could come out differently with no change that a watch reports.
+    unsteady: usize,
 }
 
 impl<'a, V: Visitor> Plan<'a, V> {
     pub(super) fn new(walk: &'a Walk<'a>, visitor: &'a V) -> Self {
-        Self { walk, visitor, tasks: Vec::new(), planned: 0, settled: 0 }
+        Self {
+            walk,
+            visitor,
+            tasks: Vec::new(),
+            planned: 0,
+            settled: 0,
+            stamps: Vec::new(),
+            unsteady: 0,
+        }
     }
 
     /// `above` are the rules that the directories above lay on it.
@@ -54,6 +74,7 @@ impl<'a, V: Visitor> Plan<'a, V> {
     fn add_directory(&mut self, directory: &Arc<Directory>, above: &Ignores) {
         let ignores =
             if self.walk.include_ignored { Ignores::default() } else { above.within(directory) };
+        self.unsteady += usize::from(!directory.is_steady());
         let Some(rest) = self.walk.from.below(directory.path()) else {
             return self.add_entries(directory, 0, &ignores);
         };
@@ -98,6 +119,9 @@ impl<'a, V: Visitor> Plan<'a, V> {
         }
         if is_wanted && self.visitor.is_settled(entry) {
             self.settled += 1;
+            if self.visitor.precedent().is_some() {
+                self.stamps.extend(entry.known_stamp());
+            }
         } else if is_wanted {
             self.add_step(directory, entry, None);
         }
@@ -139,13 +163,63 @@ impl<'a, V: Visitor> Plan<'a, V> {
         // What an ignore file says of a directory that was asked for by name doesn't hide its contents.
         let none = Ignores::default();
         let ignores = if ignores.ignores(entry) { &none } else { ignores };
-        // Scheduling a task would take longer than planning what is known already.
-        match entry.list_if_watched() {
+        let Some(handle) = entry.handle_if_watched() else {
+            return self.tasks.push(Task::enter(parent, entry, ignores.clone()));
+        };
+        let is_resumed = self.walk.from.below(entry.path()).is_some();
+        let (Some(precedent), Some(branch), false) =
+            (self.visitor.precedent(), handle.branch.clone(), is_resumed)
+        else {
+            return self.add_watched(parent, entry, handle, ignores);
+        };
+
+        let terms = Terms::of(self.walk, &handle.root, ignores);
+        let (kept, changes) = branch.digest();
+        if let Some(digest) = kept.filter(|digest| digest.holds(&terms, precedent)) {
+            self.planned += DIGEST_ENTRIES;
+            return self.add_digest(entry, &digest);
+        }
+        let root = handle.root.clone();
+        let first_task = self.tasks.len();
+        let first_stamp = self.stamps.len();
+        let unsteady = self.unsteady;
+        self.add_watched(parent, entry, handle, ignores);
+        let stamps = &self.stamps[first_stamp..];
+        if self.unsteady == unsteady
+            && stamps.len() <= DIGEST_FILES
+            && let Some(skips) = only_skips(&self.tasks[first_task..])
+        {
+            let version = *precedent.versions().end();
+            branch.keep_digest(
+                Digest { terms, version, stamps: stamps.into(), skips },
+                changes,
+                &root,
+            );
+        }
+    }
+
+    /// Scheduling a task would take longer than planning what is known already.
+    fn add_watched(
+        &mut self,
+        parent: &Arc<Directory>,
+        entry: &Entry<'_>,
+        handle: Handle,
+        ignores: &Ignores,
+    ) {
+        match Directory::if_watched(handle, entry.path()) {
             Some(directory) => {
                 self.planned += DIRECTORY_ENTRIES;
                 self.add_directory(&Arc::new(directory), ignores);
             }
             None => self.tasks.push(Task::enter(parent, entry, ignores.clone())),
+        }
+    }
+
+    fn add_digest(&mut self, entry: &Entry<'_>, digest: &Digest) {
+        self.settled += digest.stamps.len() as u64;
+        self.stamps.extend_from_slice(&digest.stamps);
+        if !digest.skips.is_empty() {
+            self.tasks.push((Key::inside(entry.path()), Task::Report(digest.skips.clone())));
         }
     }
 
@@ -163,4 +237,21 @@ impl<'a, V: Visitor> Plan<'a, V> {
         let task = Task::Visit { directory: directory.clone(), steps: vec![step] };
         self.tasks.push((Key::of(entry.path()), task));
     }
+}
+
+/// What `tasks` report, unless they do more than that.
+fn only_skips(tasks: &[(Key, Task)]) -> Option<Vec<Skip>> {
+    let mut skips = Vec::new();
+    for (_, task) in tasks {
+        match task {
+            Task::Report(more) => skips.extend(more),
+            Task::Visit { steps, .. } => {
+                for step in steps {
+                    skips.push(step.skip?);
+                }
+            }
+            Task::Enter { .. } | Task::Continue { .. } => return None,
+        }
+    }
+    Some(skips)
 }

@@ -107,8 +107,8 @@ impl<'a, Task: Send, Event: Send, Sink: FnMut(Event) -> ControlFlow<()> + Send>
         self,
         perform: &(impl Fn(Task, &mut Scratch, &dyn Fn() -> bool) -> Performed<Task, Event> + Sync),
         parallel: bool,
+        started: Instant,
     ) -> WalkEnd {
-        let started = Instant::now();
         std::thread::scope(|scope| {
             let mut asked_for_help = false;
             self.work(perform, &mut |has_more| {

@@ -46,14 +46,25 @@ impl Grams {
         }
     }
 
-    /// Which of 64 texts meet the condition, given which of them have each sequence.
-    pub(super) fn among(&self, texts: u64, having: &impl Fn(u32) -> u64) -> u64 {
+    /// Clears from `texts` those that fail the condition. Each word stands for the 64 texts of one slab.
+    ///
+    /// It takes one sequence through all the slabs at a time, so that the waits for memory overlap.
+    pub(super) fn narrow(&self, texts: &mut [u64], slabs: &[&[u64]]) {
         match self {
-            _ if texts == 0 => 0,
-            Self::Has(hash) => texts & having(*hash),
-            Self::All(parts) => parts.iter().fold(texts, |texts, part| part.among(texts, having)),
+            Self::Has(hash) => {
+                for (texts, slab) in texts.iter_mut().zip(slabs).filter(|(texts, _)| **texts != 0) {
+                    *texts &= slab[*hash as usize & (slab.len() - 1)];
+                }
+            }
+            Self::All(parts) => parts.iter().for_each(|part| part.narrow(texts, slabs)),
             Self::Any(parts) => {
-                parts.iter().fold(0, |met, part| met | part.among(texts & !met, having))
+                let mut unmet = texts.to_vec();
+                for part in parts {
+                    let mut met = unmet.clone();
+                    part.narrow(&mut met, slabs);
+                    unmet.iter_mut().zip(met).for_each(|(unmet, met)| *unmet &= !met);
+                }
+                texts.iter_mut().zip(unmet).for_each(|(texts, unmet)| *texts &= !unmet);
             }
         }
     }

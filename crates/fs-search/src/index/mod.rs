@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use fs_sandbox::{ResolvedPath, Sandbox};
+use fs_sandbox::{Metadata, ResolvedPath, Sandbox};
 use parking_lot::{Condvar, Mutex};
 
 pub(crate) use self::grams::Grams;
@@ -26,8 +26,7 @@ pub struct IndexOptions {
     pub memory_bytes: usize,
     /// Nothing is indexed until a search has taken this long. Default: 50 ms.
     pub slow_search: Duration,
-    /// A file is indexed only once it has been left alone for this long. Writes through a memory map
-    /// change no times until the system has flushed the page, which Linux does within 35 s. Default: 40 s.
+    /// A file is indexed only once it has been left alone for this long. Default: [`Metadata::SETTLING_TIME`].
     pub settling_time: Duration,
     /// The index is dropped after this long without a search. Default: 30 minutes.
     pub idle_time: Duration,
@@ -38,7 +37,7 @@ impl Default for IndexOptions {
         Self {
             memory_bytes: 160 << 20,
             slow_search: Duration::from_millis(50),
-            settling_time: Duration::from_secs(40),
+            settling_time: Metadata::SETTLING_TIME,
             idle_time: Duration::from_secs(30 * 60),
         }
     }

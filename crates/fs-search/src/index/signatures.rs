@@ -9,6 +9,8 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use fs_sandbox::Precedent;
+
 use super::grams::{Grams, folded, for_each_hash};
 
 /// A filter is halved for as long as no more than this share of its bits would be set.
@@ -98,6 +100,16 @@ impl Verdicts {
     }
 }
 
+impl Precedent for Verdicts {
+    fn versions(&self) -> RangeInclusive<u64> {
+        self.versions.clone()
+    }
+
+    fn settles_all(&self, stamps: &[u64]) -> bool {
+        !stamps.iter().any(|stamp| self.candidates.contains(stamp))
+    }
+}
+
 /// One block's filter. Its length is a power of two, so a hash's low bits pick its bit.
 pub(super) struct Filter(Vec<u64>);
 
@@ -158,10 +170,12 @@ impl Signatures {
         if self.files.is_empty() || !grams.is_selective() {
             return None;
         }
+        let slabs = || self.slabs.iter().flatten();
+        let (mut passing, words): (Vec<_>, Vec<_>) =
+            slabs().map(|slab| (slab.used, &*slab.words)).unzip();
+        grams.narrow(&mut passing, &words);
         let mut candidates = Stamps::default();
-        for slab in self.slabs.iter().flatten() {
-            let passing =
-                grams.among(slab.used, &|hash| slab.words[hash as usize & (slab.words.len() - 1)]);
+        for (slab, passing) in slabs().zip(passing) {
             candidates.extend(places(passing).map(|place| slab.owners[place]));
         }
         Some(Verdicts { files: self.files.clone(), candidates, versions: self.versions.0.clone() })

@@ -155,7 +155,7 @@ impl ReadFile {
                 }
             }
         }
-        let mut buffer = fs_text::Buffer::default();
+        let mut buffer = fs_text::Buffer::for_size(file.metadata().size);
         let mut reader = Reader::open(self, call, &file, bookmark, base.budget, &mut buffer)?;
 
         // The note's length depends on the page, and the page's on the note. Most files need no note.

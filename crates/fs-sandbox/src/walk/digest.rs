@@ -1,0 +1,66 @@
+//! What a walk made of a watched directory in which, at any depth, it had nothing to visit.
+//!
+//! A later walk can then pass over the directory without a look at its entries. The tree discards a
+//! digest at any change below its directory.
+
+use std::ops::RangeInclusive;
+
+use super::{Skip, Walk};
+use crate::Ignores;
+use crate::root::Root;
+
+/// What a [`Visitor`](super::Visitor) goes by, if it takes in every entry and settles files by their
+/// [stamps](crate::Entry::known_stamp). It lets one walk build on another.
+pub trait Precedent {
+    /// Its own version is the last of these. A file that was settled at any of them is one that
+    /// [`Self::settles_all`] can judge. No other kind of visitor may have any of them.
+    fn versions(&self) -> RangeInclusive<u64>;
+
+    /// Whether the files with these stamps, which were settled before, are all settled now.
+    fn settles_all(&self, stamps: &[u64]) -> bool;
+}
+
+pub(crate) struct Digest {
+    pub(super) terms: Terms,
+    /// Of the precedent.
+    pub(super) version: u64,
+    /// Those of the files, all of which were settled.
+    pub(super) stamps: Box<[u64]>,
+    pub(super) skips: Vec<Skip>,
+}
+
+/// All that decides which entries a walk takes in, apart from the directory's own contents.
+#[derive(PartialEq, Eq)]
+pub(super) struct Terms {
+    policy: u64,
+    /// The version of the links with protected names that were known.
+    links: u64,
+    show_hidden: bool,
+    include_ignored: bool,
+    above: Ignores,
+}
+
+impl Terms {
+    pub(super) fn of(walk: &Walk<'_>, root: &Root, above: &Ignores) -> Self {
+        Self {
+            policy: root.policy_id,
+            links: root.policy.links.found().version(),
+            show_hidden: walk.show_hidden,
+            include_ignored: walk.include_ignored,
+            above: above.clone(),
+        }
+    }
+}
+
+impl Digest {
+    pub(super) fn holds(&self, terms: &Terms, precedent: &dyn Precedent) -> bool {
+        self.terms == *terms
+            && precedent.versions().contains(&self.version)
+            && precedent.settles_all(&self.stamps)
+    }
+
+    /// About how much memory it takes to keep.
+    pub(crate) fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(&*self.stamps) + self.skips.len()
+    }
+}
