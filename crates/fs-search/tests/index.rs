@@ -219,11 +219,16 @@ fn a_directory_that_one_search_passed_over_hides_nothing_from_the_next() {
         fs::create_dir_all(at(path).parent().unwrap()).unwrap();
         fs::write(at(path), text).unwrap();
     };
-    for path in ["a/b/c/f", "a/b/c/.hidden", "a/b/d/f.log", "a/e/f", "g/h/f", "g/h/linked"] {
+    for path in ["a/b/c/f", "a/b/c/.hidden", "a/b/d/f.log", "a/e/f", "g/h/f", "g/h/linked", "z/f"] {
         put(path, &format!("the file {path}"));
     }
     put(".gitignore", "*.log");
     put("g/.gitignore", "*.tmp");
+    // Writes through this name raise no event inside the folder.
+    let outside = tempfile::tempdir().unwrap();
+    put("i/f", "a needle");
+    put("i/.gitignore", "f");
+    fs::hard_link(at("i/.gitignore"), outside.path().join("rules")).unwrap();
     let plain = Sandbox::builder().folder(Folder::new(home.path())).build().unwrap();
     let watching = plain.remembering(TreeOptions { watch: true, ..TreeOptions::default() });
     let eager = IndexOptions { settling_time: Duration::ZERO, ..IndexOptions::default() };
@@ -242,7 +247,8 @@ fn a_directory_that_one_search_passed_over_hides_nothing_from_the_next() {
         assert_eq!(indexed, told(Search::new(&plain, scope).unwrap(), word), "{word} in {scope:?}");
     };
 
-    let changes: [&dyn Fn(); 8] = [
+    let changes: [&dyn Fn(); 9] = [
+        &|| fs::write(outside.path().join("rules"), "").unwrap(),
         &|| put("a/b/c/f", "a needle"),
         &|| put("a/b/c/new/f", "a needle"),
         &|| put("a/e/.hidden", "a needle"),
@@ -271,6 +277,13 @@ fn a_directory_that_one_search_passed_over_hides_nothing_from_the_next() {
         change();
         compare(&scopes[0], "needle");
     }
+
+    // An index that has room for one file can't vouch for those that another has read.
+    let small = Index::new(watching.clone(), IndexOptions { memory_bytes: 100, ..eager });
+    small.build();
+    pass_over_all();
+    let search = |sandbox| Search::new(sandbox, &scopes[0]).unwrap();
+    assert_eq!(told(search(&watching).indexed(&small), "file"), told(search(&plain), "file"));
 }
 
 #[test]
