@@ -42,6 +42,9 @@ KINDS = {
 # A word that the reference itself failed to decode.
 UNDECODED = re.compile(r"(?<!\S)\S*[\ufffd\udc80-\udcff]\S*")
 
+# Elsewhere it is markup, but a message's plain form has its links' addresses among its words.
+BRACKETED_ADDRESS = re.compile(r"\((\w+://[^\s)]*)\)")
+
 
 def lay_out(clones, corpus):
     suffixes = sum(KINDS.values(), ())
@@ -106,6 +109,8 @@ def main():
                 wanted, output, score = score_archive(server, path)
             else:
                 wanted, output = reference(path, cache, office), text_with_attached_messages(server, path.name)
+                if output and kind in ("eml and mbox", "Outlook"):
+                    output = BRACKETED_ADDRESS.sub(r"\1", output)
                 score = None if wanted is None else measures.words(UNDECODED.sub("", wanted), server.rows(output or ""))
             if output is None:
                 error = server.exchange("read_file", {"path": path.name, "view": "text"})["content"][0]["text"]

@@ -43,8 +43,8 @@ fn a_body_is_read_once_unless_its_two_forms_say_different_things() {
     let html = "<p>The invoice is overdue by thirty days.<table><tr><td>a<td><td>9</table>";
     let shown = "The invoice is overdue by thirty days.\na\t\t9\n";
     let both = format!("{shown}\n[only in the plain-text version]\nAll is paid\n");
-    let same = "The invoice is overdue by thirty days. a 9\n";
-    for (plain, text) in [("", shown), ("All is paid", &both), (same.trim_end(), same)] {
+    let same = "The invoice is overdue by thirty days. a 9";
+    for (plain, text) in [("", shown), ("All is paid", &both), (same, shown)] {
         let body = format!(
             "Content-Type: multipart/alternative; boundary=C\n\n--C\n\n{plain}\n--C\nContent-Type: text/html\n\n{html}\n--C--"
         );
@@ -52,6 +52,15 @@ fn a_body_is_read_once_unless_its_two_forms_say_different_things() {
         let read = tree.serve().read("a.eml").body;
         assert_eq!(read.split_once("\n\n").unwrap().1, text);
     }
+}
+
+#[test]
+fn a_message_tells_who_said_what_to_whom() {
+    let text = "From: jo@a.example\nSender: list@a.example\nTo: Board: x@a.example;, y@a.example\nSubject: s\nContent-Type: text/html\n\nNo.<blockquote>Agreed?<blockquote>500</blockquote></blockquote>";
+    assert_eq!(
+        Tree::new(&[("a.eml", text)]).serve().read("a.eml").body,
+        "From: jo@a.example\nSender: list@a.example\nTo: Board: x@a.example;, y@a.example\nSubject: s\n\nNo.\n> Agreed?\n> > 500\n"
+    );
 }
 
 #[test]

@@ -139,6 +139,9 @@ fn a_field_with_no_result_shows_its_symbol_or_its_prompt() {
         (r"SYMBOL 147 \* MERGEFORMAT", "“"),
         (r"symbol 0x2264 \u", "≤"),
         ("MACROBUTTON NoMacro [Type your name] ", "[Type your name]"),
+        (r"EQ \* jc2 \o\ad(\s\up 9(き),木)", "木《き》"),
+        (r"EQ \f(1,2)", r"\f(1,2)"),
+        ("AUTONUM", "[automatic number]"),
         (r#"XE "an entry of the index""#, ""),
     ] {
         let [begin, end] =
@@ -146,6 +149,40 @@ fn a_field_with_no_result_shows_its_symbol_or_its_prompt() {
         let field = format!("{begin}<r><instrText>{instruction}</instrText></r>{end}");
         let body = format!("<p>{}{field}{}</p>", run("", "5 "), run("", "g"));
         assert_eq!(read(docx(&body, &[])).body, format!("5 {shown}g\n"));
+    }
+}
+
+#[test]
+fn a_number_in_a_field_counts_in_its_list() {
+    let levels = r#"<name val="seq1"/><lvl ilvl="0"><start val="1"/><lvlText val="%1."/></lvl><lvl ilvl="1"><start val="1"/><lvlText val="(%2)"/></lvl>"#;
+    let numbering = format!(
+        r#"<abstractNum abstractNumId="0">{levels}</abstractNum><num numId="1"><abstractNumId val="0"/></num>"#
+    );
+    let item = |(depth, switches): (u8, Option<&str>)| {
+        let field = switches.map(|switches| format!(r#"<fldSimple instr='LISTNUM {switches}'/>"#));
+        let list = format!(r#"<numPr><ilvl val="{depth}"/><numId val="1"/></numPr>"#);
+        format!("<p><pPr>{list}</pPr>{}{}</p>", field.unwrap_or_default(), run("", " x"))
+    };
+    let body = [(0, Some(r#""SEQ1" \l 2"#)), (1, None), (0, Some(r"\s 5")), (1, None)].map(item);
+    let parts = [("word/numbering.xml", "numbering", element("numbering", &numbering))];
+    assert_eq!(read(docx(&body.concat(), &parts)).body, "1. (1) x\n  (2) x\n2. (5) x\n  (6) x\n");
+}
+
+#[test]
+fn a_links_whole_address_is_given_unless_its_text_is_that() {
+    for (arguments, text, shown) in [
+        (r#"\o "a tip" "https://a.example/x" \l "top""#, "site", "site (https://a.example/x#top)"),
+        (r#""\\\\server\\a.docx""#, "file", r"file (\\server\a.docx)"),
+        (r#"\l "top""#, "above", "above"),
+        ("https://a.example/", "www.a.example.", "www.a.example."),
+        ("https://a.example", "jo@a.example", "jo@a.example (https://a.example)"),
+        ("https://a.example", "a.example.org", "a.example.org (https://a.example)"),
+    ] {
+        let link = format!(
+            "<p><fldSimple instr='HYPERLINK {arguments}'>{}</fldSimple></p>",
+            run("", text)
+        );
+        assert_eq!(read(docx(&link, &[])).body.trim_end(), shown);
     }
 }
 

@@ -77,14 +77,53 @@ fn a_word_list_has_its_printed_labels_and_resumes_after_a_paragraph() {
 }
 
 #[test]
-fn an_excel_sheet_gives_times_hidden_rows_and_text_boxes() {
+fn a_word_form_shows_its_tick_or_its_choice() {
+    const TEXT_START: usize = 1024;
+    const PROPERTIES_PAGE: usize = 3;
+    let text = wide("\u{13}\u{1}\u{15}\r");
+    let mut main = vec![0; 4 * 512];
+    put(&mut main, 0, &words(&[0xa5ec]));
+    put(&mut main, 0x4c, &longs(&[text.len() / 2]));
+    put(&mut main, TEXT_START, &text);
+
+    // The second character stands for the settings at the start of the data stream.
+    let page = &mut main[PROPERTIES_PAGE * 512..];
+    put(page, 0, &longs(&[TEXT_START + 2, TEXT_START + 4]));
+    page[8] = 100;
+    put(page, 200, &[vec![9, 0x06, 0x08, 1], words(&[0x6a03, 0, 0])].concat());
+    page[511] = 1;
+
+    let pieces =
+        [vec![2], longs(&[16, 0, text.len() / 2]), vec![0; 2], longs(&[TEXT_START]), vec![0; 2]];
+    let mut tables = Vec::new();
+    for (number, table) in [
+        (12, longs(&[TEXT_START, TEXT_START + text.len(), PROPERTIES_PAGE])),
+        (33, pieces.concat()),
+    ] {
+        put(&mut main, 0x9a + 8 * number, &longs(&[tables.len(), table.len()]));
+        tables.extend(table);
+    }
+    let list = [words(&[0xffff, 2, 0, 2]), wide("No"), words(&[3]), wide("Yes")].concat();
+    // A choice of 25 means the default, which is 1.
+    for (kind, choice, shown) in [(1, 0, "☐\n"), (1, 25, "☒\n"), (2, 0, "No\n"), (2, 1, "Yes\n")]
+    {
+        let settings = words(&[0xffff, 0xffff, kind | choice << 2, 0, 0, 0, 0, 1]);
+        let data = [vec![0; 68], settings, vec![0; 5 * 4], list.clone()].concat();
+        let streams = [("WordDocument", main.clone()), ("0Table", tables.clone()), ("Data", data)];
+        assert_eq!(read(&streams).body, shown);
+    }
+}
+
+#[test]
+fn an_excel_sheet_gives_struck_times_hidden_rows_and_text_boxes() {
     let record = |kind: u16, data: Vec<u8>| [words(&[kind, data.len() as u16]), data].concat();
     let begin = |part| record(0x0809, words(&[0x0600, part, 0, 0, 0, 0, 0, 0]));
     let end = record(0x000a, Vec::new());
     let globals = |sheet_start| {
         let time_style = record(0x00e0, words(&[0, 21, 0, 0, 0, 0, 0, 0, 0, 0]));
         let sheet = record(0x0085, [longs(&[sheet_start]), b"\0\0\x01\0S".to_vec()].concat());
-        [begin(0x05), time_style, sheet, end.clone()].concat()
+        let struck_font = record(0x0031, words(&[200, 0x08, 0, 400, 0, 0, 0, 0]));
+        [begin(0x05), struck_font, time_style, sheet, end.clone()].concat()
     };
     let one_second = (1.0_f64 / 86_400.0).to_le_bytes().to_vec();
     let sheet = [
@@ -99,7 +138,7 @@ fn an_excel_sheet_gives_times_hidden_rows_and_text_boxes() {
     let workbook = [globals(globals(0).len()), sheet.concat()].concat();
     assert_eq!(
         read(&[("Workbook", workbook)]).body,
-        "--- sheet 1: S ---\n2\t00:00:01\t[hidden row]\n[text box] Draft\n"
+        "--- sheet 1: S ---\n2\t~~00:00:01~~\t[hidden row]\n[text box] Draft\n"
     );
 }
 

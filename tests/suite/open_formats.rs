@@ -143,6 +143,31 @@ fn an_rtf_symbol_field_shows_once_with_or_without_a_result() {
 }
 
 #[test]
+fn a_form_shows_its_ticks_and_choices() {
+    let field = |settings| {
+        format!(r"{{\field{{\*\fldinst{{FORM {{\*\formfield{{{settings}}}}}}}}}{{\fldrslt}}}}")
+    };
+    let fields = [
+        r"\fftype1\ffres0\ffdefres1",
+        r"\fftype1\ffres25\ffdefres1",
+        r"\fftype2\ffres1{\*\ffl Net 30}{\*\ffl Net 60}",
+    ];
+    assert_eq!(read("f", format!(r"{{\rtf1 {}}}", fields.map(field).concat())).body, "☐☒Net 60\n");
+
+    let setting = |name, value| format!("<param name='{name}' value='{value}'/>");
+    let list = ["Net 30", "Net 60"].map(|entry| setting("Dropdown_ListEntry", entry)).concat();
+    let body = format!(
+        "<text:p><fieldmark type='FORMCHECKBOX'/><fieldmark type='FORMCHECKBOX'>{}</fieldmark><fieldmark type='FORMDROPDOWN'>{list}{}</fieldmark></text:p>",
+        setting("Checkbox_Checked", "true"),
+        setting("Dropdown_Selected", "1")
+    );
+    assert_eq!(read("f", open_document("text", "", &body)).body, "☐☒Net 60\n");
+
+    let page = "<select><option>Net 30<option selected>Net 60</select>";
+    assert_eq!(read("f.html", page).body, "Net 30\n☒ Net 60\n");
+}
+
+#[test]
 fn a_web_page_is_its_source_unless_its_words_are_asked_for() {
     let page = "<title>Fees</title><style>p{}</style><h2>Terms &amp; more</h2><ol start=3 type=a><li><p><s>60</s>30\n days<ul><li>10<sup>6</sup></ul><li>next</ol>
         <table><tr><td rowspan=2>a<td colspan=2>b<td>c<tr><td>d</table><pre>if x:\n  y</pre><p hidden>aside<p><a href='https://example.org'>site</a> <img alt=logo>

@@ -11,7 +11,7 @@ use markup5ever_rcdom::{Handle, NodeData, RcDom};
 
 use self::node::Tag;
 use self::styles::Sheet;
-use super::prose::{Inline, MAX_COLUMNS, Prose, Role, Style, numeral};
+use super::prose::{Inline, MAX_COLUMNS, Prose, Role, Style, numeral, tick_box};
 use crate::{Error, Extract, Part, Unread};
 
 /// What lies deeper gives only its words, so that no page can use up the stack.
@@ -40,11 +40,16 @@ pub(super) fn part(html: &str) -> Part {
     Page::default().read(&parse(html), &|_| None)
 }
 
+/// The body of a message.
+pub(super) fn message(html: &str) -> String {
+    Page { medium: Medium::Mail, ..Page::default() }.read(&parse(html), &|_| None).body
+}
+
 /// A page of a book. `linked` gives the style sheet at an address.
 pub(super) fn chapter(source: &str, linked: &dyn Fn(&str) -> Option<String>) -> Part {
     // Read as HTML, `<title/>` would swallow all that follows.
     let page = if source.contains("xmlns") { parse_xml(source) } else { parse(source) };
-    Page { is_in_book: true, ..Page::default() }.read(&page, linked)
+    Page { medium: Medium::Book, ..Page::default() }.read(&page, linked)
 }
 
 /// An equation in MathML, as linear text.
@@ -72,9 +77,18 @@ struct Page {
     lists: usize,
     depth: usize,
     is_preformatted: bool,
-    /// Every chapter repeats the book's title.
-    is_in_book: bool,
+    medium: Medium,
     sheet: Rc<Sheet>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Medium {
+    #[default]
+    Web,
+    /// Every chapter repeats the book's title.
+    Book,
+    /// A quotation is what someone else wrote. Elsewhere it is often only an indent.
+    Mail,
 }
 
 impl Page {
@@ -117,7 +131,7 @@ impl Page {
         match node.name() {
             name if UNSHOWN.contains(&name) => {}
             _ if self.depth >= MAX_DEPTH => self.inline.push_collapsed(style, &node.words()),
-            "title" if self.is_in_book => {}
+            "title" if self.medium == Medium::Book => {}
             "title" => self.out.aside("title", &node.words()),
             "br" => self.inline.push(style, "\n"),
             "math" => self.inline.push(style, &math::linear(node, 0)),
@@ -144,6 +158,11 @@ impl Page {
             }
             "ul" | "ol" | "menu" => self.list(node, style),
             "table" => self.table(node, style),
+            "blockquote" if self.medium == Medium::Mail => self.quotation(node, style),
+            "option" if node.attribute("selected").is_some() => {
+                self.end_paragraph();
+                self.out.line(&format!("{} {}", tick_box(true), node.words().trim()));
+            }
             name if name == "li" || BLOCKS.contains(&name) => self.block(node, style),
             _ => self.children(node, style),
         }
@@ -153,6 +172,14 @@ impl Page {
         self.end_paragraph();
         self.children(node, style);
         self.end_paragraph();
+    }
+
+    fn quotation(&mut self, node: &Handle, style: Style) {
+        self.end_paragraph();
+        let before = std::mem::take(&mut self.out);
+        self.block(node, style);
+        let quoted = std::mem::replace(&mut self.out, before);
+        quoted.text().lines().for_each(|line| self.out.line(&format!("> {line}")));
     }
 
     /// A label waits for its item's first words.
@@ -235,7 +262,7 @@ impl Page {
     fn flat(&mut self, parent: &Handle, style: Style) -> String {
         let mut inner = Self {
             depth: self.depth,
-            is_in_book: self.is_in_book,
+            medium: self.medium,
             sheet: self.sheet.clone(),
             ..Self::default()
         };
@@ -260,8 +287,7 @@ fn label(list: &Handle, number: i64) -> String {
 
 fn field_value(field: &Handle) -> String {
     match field.attribute("type").unwrap_or_default().as_str() {
-        "checkbox" | "radio" if field.attribute("checked").is_some() => "☒ ".to_owned(),
-        "checkbox" | "radio" => "☐ ".to_owned(),
+        "checkbox" | "radio" => format!("{} ", tick_box(field.attribute("checked").is_some())),
         "hidden" | "password" => String::new(),
         _ => field.attribute("value").map(|value| format!(" {value} ")).unwrap_or_default(),
     }

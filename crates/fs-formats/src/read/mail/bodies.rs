@@ -5,18 +5,25 @@ use std::collections::HashSet;
 /// How mail programs and we start a mark in brackets for a picture. Their words are not what the sender wrote.
 const PICTURE_MARKS: [&str; 3] = ["cid:", "image:", "picture:"];
 
-/// The plain form, if it says all that a mail program would show. Otherwise the rich one, and then
-/// the lines that say something only in the plain one.
+/// The rich form, which is what a mail program shows, and then the lines that say something only in the plain one.
 pub(super) fn all_that_is_said(plain: String, rich: String) -> String {
-    let in_plain = Said::of(&plain);
-    let in_rich = Said::of(&rich);
-    if in_plain.stands_for(&in_rich) {
+    if rich.trim().is_empty() {
         return plain;
     }
-    if in_rich.stands_for(&in_plain) {
-        return rich;
+    let shown = Said::of(&rich);
+    // A program often gives one link another address in each form, so a new address alone says nothing.
+    let has_more_links = Said::of(&plain).links.len() > shown.links.len();
+    let mut others = Vec::new();
+    let mut follows_other = false;
+    for line in plain.lines().filter(|line| !line.trim().is_empty()) {
+        let said = Said::of(line);
+        let links_count = has_more_links || follows_other && said.words.is_empty();
+        follows_other = !said.words.is_subset(&shown.words)
+            || links_count && !said.links.is_subset(&shown.links);
+        if follows_other {
+            others.push(line);
+        }
     }
-    let others = Vec::from_iter(plain.lines().filter(|line| !in_rich.includes(&Said::of(line))));
     if others.is_empty() {
         return rich;
     }
@@ -33,31 +40,26 @@ struct Said<'a> {
 
 impl<'a> Said<'a> {
     fn of(text: &'a str) -> Self {
+        let ends_address = |end: char| !end.is_ascii_graphic() || "<>\")]".contains(end);
         let mut said = Self::default();
-        for piece in without_pictures(text).flat_map(str::split_whitespace) {
-            match piece.split_once("://") {
-                Some((_, address)) => {
-                    said.links.insert(address.trim_end_matches(|end: char| !end.is_alphanumeric()));
-                }
-                None => said.add_words(piece),
+        for mut rest in without_pictures(text) {
+            while let Some((before, after)) = rest.split_once("://") {
+                said.add_words(
+                    before.trim_end_matches(|scheme: char| scheme.is_ascii_alphabetic()),
+                );
+                let address;
+                (address, rest) = after.split_at(after.find(ends_address).unwrap_or(after.len()));
+                said.links.insert(address.trim_end_matches(['/', '.', ',']));
             }
+            said.add_words(rest);
         }
         // The last two are how a plain form writes a link to a person.
         said.words.retain(|word| !["", "mailto", "tel"].contains(&word.as_str()));
         said
     }
 
-    fn includes(&self, other: &Said<'a>) -> bool {
-        self.words.is_superset(&other.words) && self.links.is_superset(&other.links)
-    }
-
-    /// Links are only counted, since a program often gives one link another address in each form.
-    fn stands_for(&self, other: &Said<'a>) -> bool {
-        self.words.is_superset(&other.words) && self.links.len() >= other.links.len()
-    }
-
-    fn add_words(&mut self, piece: &str) {
-        for word in piece.split(|character: char| !character.is_alphanumeric()) {
+    fn add_words(&mut self, text: &str) {
+        for word in text.split(|character: char| !character.is_alphanumeric()) {
             // Chinese, Japanese and Thai have no spaces, and a line may end anywhere in them.
             let is_unspaced =
                 |letter: &char| matches!(letter, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}');
@@ -75,52 +77,73 @@ fn without_pictures(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// Joins the lines that `format=flowed; delsp=yes` has broken, even inside a word, by ending them with a space.
+pub(super) fn unflowed(text: &str) -> String {
+    let mut joined = String::new();
+    // The quote marks of the line before, if that goes on.
+    let mut open = None;
+    for line in text.lines() {
+        let (marks, words) = line.split_at(line.len() - line.trim_start_matches('>').len());
+        let mut addition = line;
+        if open == Some(marks) {
+            joined.pop();
+            addition = words.trim_prefix(' ');
+        }
+        let goes_on = line.ends_with(' ') && !matches!(words.trim(), "" | "--");
+        open = goes_on.then_some(marks);
+        joined += if goes_on { addition.trim_suffix(' ') } else { addition };
+        joined.push('\n');
+    }
+    joined
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn text_of(plain: &str, rich: &str) -> String {
-        all_that_is_said(plain.into(), rich.into())
+    /// What follows the rich form.
+    fn others(plain: &str, rich: &str) -> String {
+        let text = all_that_is_said(plain.into(), rich.into());
+        let rest = text.strip_prefix(rich).unwrap();
+        rest.trim_prefix("\n\n[only in the plain-text version]\n").to_owned()
     }
 
     #[test]
-    fn the_same_words_come_once() {
+    fn the_same_words_come_once_and_as_they_are_shown() {
         for (plain, rich) in [
             ("See you\nthen. [cid:image1.png@01D9]", "See you then. [picture: A logo]"),
             ("请各部门负\n责人参加", "请各部门负责人参加"),
+            ("Pay 60 30 EUR, 250.00", "Pay ~~60~~ 30 EUR, -£250.00"),
             (
-                "Jo<mailto:jo@a.example> https://a.example/1",
-                "Jo (jo@a.example) (https://t.example/2)",
+                "Jo<mailto:jo@a.example> site<https://a.example/1>",
+                "Jo (jo@a.example) site (https://t.example/2)",
             ),
         ] {
-            assert_eq!(text_of(plain, rich), plain);
+            assert_eq!(others(plain, rich), "");
         }
     }
 
     #[test]
-    fn nothing_that_only_one_form_says_is_lost() {
-        assert_eq!(text_of("Dear Jo,", "Dear Jo, your code is 4829"), "Dear Jo, your code is 4829");
+    fn what_only_the_plain_form_says_follows() {
+        assert_eq!(others("Dear Jo,\nPay 100.", "Dear Jo,\nPay 900."), "Pay 100.");
         assert_eq!(
-            text_of("View it", "View it (https://a.example)"),
-            "View it (https://a.example)"
+            others("码4829见https://a.example/1，", "码见https://a.example/1"),
+            "码4829见https://a.example/1，"
         );
+        let linked = "Pay (https://a.example/1) or leave (https://a.example/2)";
+        assert_eq!(others(linked, "Pay (https://a.example/1) or leave"), linked);
         assert_eq!(
-            text_of("Dear Jo,\nPay 100.", "Dear Jo,\nPay 900."),
-            "Dear Jo,\nPay 900.\n\n[only in the plain-text version]\nPay 100."
+            others(
+                "News <https://t.example/1>\nLeave:\nhttps://a.example/2",
+                "News (https://t.example/3) (https://t.example/4)"
+            ),
+            "Leave:\nhttps://a.example/2"
         );
     }
 
     #[test]
-    fn a_link_that_only_one_form_has_is_kept() {
-        let both = "Pay (https://a.example/1) or leave (https://a.example/2)";
-        assert_eq!(text_of("Pay https://a.example/1 or leave", both), both);
-        assert_eq!(text_of(both, "Pay (https://a.example/1) or leave"), both);
-        assert_eq!(
-            text_of(
-                "<https://a.example/1>\nLeave:\nhttps://a.example/2",
-                "News (https://a.example/1)"
-            ),
-            "News (https://a.example/1)\n\n[only in the plain-text version]\nLeave:\nhttps://a.example/2"
-        );
+    fn flowed_lines_are_joined_within_one_depth_of_quoting() {
+        assert_eq!(unflowed("agree \nment and  \nmore\n-- \nJo"), "agreement and more\n-- \nJo\n");
+        assert_eq!(unflowed("> ye \r\n> s \r\nNo"), "> yes\nNo\n");
     }
 }

@@ -6,7 +6,7 @@ pub(super) mod outlook;
 
 use mail_parser::{AddressList, Message, MessageParser, MessagePart, PartFlags, PartKind};
 
-use self::bodies::all_that_is_said;
+use self::bodies::{all_that_is_said, unflowed};
 use super::legacy::encoding_of;
 use super::prose::on_one_line;
 use crate::archive::told_apart;
@@ -122,6 +122,7 @@ fn headers_of(message: &Message<'_>) -> Vec<(&'static str, String)> {
     let date = date.or_else(|| Some(String::from_utf8_lossy(as_written()?).into_owned()));
     vec![
         ("From", people(message.from())),
+        ("Sender", people(message.sender().filter(|other| Some(*other) != message.from()))),
         ("To", people(message.all_to())),
         ("Cc", people(message.all_cc())),
         ("Bcc", people(message.all_bcc())),
@@ -151,10 +152,17 @@ fn mend(
 }
 
 fn people<'a>(lists: impl IntoIterator<Item = AddressList<'a>>) -> String {
-    let each = lists.into_iter().flat_map(|list| list.mailboxes());
-    let named =
-        each.map(|one| person(one.name().unwrap_or_default(), one.address().unwrap_or_default()));
-    named.collect::<Vec<_>>().join(", ")
+    let mut all = Vec::new();
+    for (group, members) in lists.into_iter().flat_map(|list| list.groups()) {
+        let each = members
+            .map(|one| person(one.name().unwrap_or_default(), one.address().unwrap_or_default()));
+        let members = Vec::from_iter(each).join(", ");
+        all.push(match group {
+            Some(group) => format!("{};", format!("{group}: {members}").trim_end()),
+            None => members,
+        });
+    }
+    all.join(", ")
 }
 
 fn person(name: &str, address: &str) -> String {
@@ -179,7 +187,15 @@ fn text_of(part: MessagePart<'_>) -> Option<String> {
         text = detected(&part.decoded());
     }
     text.insert_str(0, &detected(&part.encoding().decode(text_among_headers(part))));
-    Some(if matches!(part.kind(), PartKind::Html) { super::html::part(&text).body } else { text })
+    let says = |name, value| {
+        let stated = part.content_type().and_then(|kind| kind.attribute(name));
+        stated.is_some_and(|stated| stated.eq_ignore_ascii_case(value))
+    };
+    Some(match part.kind() {
+        PartKind::Html => super::html::message(&text),
+        _ if says("format", "flowed") && says("delsp", "yes") => unflowed(&text),
+        _ => text,
+    })
 }
 
 fn detected(bytes: &[u8]) -> String {

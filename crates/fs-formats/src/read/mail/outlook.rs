@@ -99,10 +99,10 @@ impl<'a> Store<'a> {
         if let Some(bytes) = self.stream(message, HTML_BODY, BYTES) {
             let encoding =
                 self.encoding(message, INTERNET_CODE_PAGE).unwrap_or_else(|| encoding_of(&bytes));
-            return Some(html::part(&encoding.decode(&bytes).0).body);
+            return Some(html::message(&encoding.decode(&bytes).0));
         }
         if let Some(page) = self.text(message, HTML_BODY) {
-            return Some(html::part(&page).body);
+            return Some(html::message(&page));
         }
         // The library gives each byte as the character of that number.
         let unpacked =

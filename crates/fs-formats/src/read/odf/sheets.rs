@@ -142,6 +142,7 @@ impl<'a, 'x> Sheet<'_, 'a, 'x> {
         let number = cell.attribute("value");
         let is_loss = number.is_some_and(|number| number.starts_with('-'));
         let shows_loss = text.contains(['-', '−', '('])
+            || ["CR", "Cr", "DR", "Dr"].iter().any(|side| text.ends_with(side))
             || !text.contains(['1', '2', '3', '4', '5', '6', '7', '8', '9']);
         if text.is_empty() || number.is_some() && text.starts_with("##") {
             let raw = ["value", "string-value", "boolean-value", "time-value"]

@@ -8,7 +8,7 @@ use super::lists::{List, Lists};
 use super::styles::Styles;
 use crate::read::html;
 use crate::read::ooxml::{Element, Package, parse};
-use crate::read::prose::{Inline, MAX_COLUMNS, Prose, Revision, Role, Style, comment_by};
+use crate::read::prose::{Inline, MAX_COLUMNS, Prose, Revision, Role, Style, comment_by, tick_box};
 use crate::read::word::NoteKind;
 use crate::{Part, Unread};
 
@@ -79,6 +79,7 @@ impl<'r, 'a, 'x> Reader<'r, 'a, 'x> {
             }
             "table-row" => self.row(node, out),
             "frame" => self.frame(node, out),
+            "control" => self.unread.objects += 1,
             "annotation" => {
                 let author = node.child("creator").and_then(|author| author.text());
                 out.aside(&comment_by(author), &self.flat(node));
@@ -249,6 +250,7 @@ impl<'r, 'a, 'x> Reader<'r, 'a, 'x> {
                         paragraph.inline.push_address(address);
                     }
                 }
+                "fieldmark" => paragraph.inline.push(style, form_value(node).unwrap_or_default()),
                 "ruby-text" => paragraph
                     .inline
                     .push(style, &format!("《{}》", node.text().unwrap_or_default())),
@@ -314,6 +316,18 @@ impl<'r, 'a, 'x> Reader<'r, 'a, 'x> {
         self.revision = outer;
         Some(text).filter(|text| !text.trim().is_empty())
     }
+}
+
+/// What a tick box or a list shows that came from a Word form.
+fn form_value<'a>(field: Node<'a, '_>) -> Option<&'a str> {
+    let values = |name| {
+        let named = field.elements().filter(move |it| it.attribute("name") == Some(name));
+        named.filter_map(|setting| setting.attribute("value"))
+    };
+    if field.attribute("type")?.ends_with("FORMCHECKBOX") {
+        return Some(tick_box(values("Checkbox_Checked").any(|value| value == "true")));
+    }
+    values("Dropdown_ListEntry").nth(values("Dropdown_Selected").next()?.parse().ok()?)
 }
 
 fn is_drawing(node: Node<'_, '_>) -> bool {

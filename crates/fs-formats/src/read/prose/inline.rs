@@ -33,6 +33,8 @@ pub(crate) enum Revision {
 #[derive(Debug, Default)]
 pub(crate) struct Inline {
     spans: Vec<Span>,
+    /// That of the latest link.
+    address: String,
 }
 
 #[derive(Debug)]
@@ -57,10 +59,11 @@ impl Inline {
 
     /// Adds a link's address after its text, unless that shows it already.
     pub(crate) fn push_address(&mut self, address: &str) {
-        let bare = address.split_once("://").map_or(address, |(_, rest)| rest);
-        let bare = bare.trim_start_matches("mailto:").trim_end_matches('/');
-        let Some(last) = self.spans.last() else { return };
-        if !last.text.contains(bare) {
+        // One link is often saved in several pieces.
+        let is_new = std::mem::replace(&mut self.address, address.to_owned()) != address;
+        if let Some(last) =
+            self.spans.last().filter(|last| is_new && !ends_with_address(&last.text, address))
+        {
             self.push_mark(last.style, &format!(" ({})", super::on_one_line(address)));
         }
     }
@@ -139,6 +142,16 @@ impl Inline {
             enclose(&span.text, &format!("{sign}("), ")")
         };
     }
+}
+
+/// Whether `text` ends with all of `address` and no more: `jo@a.example` doesn't end with `a.example`.
+fn ends_with_address(text: &str, address: &str) -> bool {
+    let is_closing = |end: char| end.is_whitespace() || "/.,;)>".contains(end);
+    let is_in_name = |last: char| last.is_ascii_alphanumeric() || "@.-".contains(last);
+    let bare = address.split_once("://").map_or(address, |(_, rest)| rest);
+    let bare = bare.trim_prefix("mailto:").trim_end_matches(is_closing);
+    let before = text.trim_end_matches(is_closing).strip_suffix(bare);
+    before.is_some_and(|before| !before.trim_suffix("www.").ends_with(is_in_name))
 }
 
 /// Puts marks around `text`, inside any white space at its ends.

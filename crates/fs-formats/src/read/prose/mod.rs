@@ -10,7 +10,7 @@ mod symbols;
 pub(super) use self::inline::{Inline, Revision, Script, Style};
 pub(super) use self::numbering::{Counters, LEVELS, Level};
 pub(super) use self::numerals::numeral;
-pub(super) use self::symbols::SymbolFont;
+pub(super) use self::symbols::{SymbolFont, tick_box};
 use crate::{Heading, Part};
 
 /// No table is wider, whatever its cells say.

@@ -32,6 +32,12 @@ pub(crate) struct Counters {
 }
 
 impl Counters {
+    pub(crate) fn restart(&mut self, list: u32, depth: usize) {
+        if let Some(count) = self.lists.get_mut(&list).and_then(|counts| counts.get_mut(depth)) {
+            *count = None;
+        }
+    }
+
     /// The next label at `depth`. Every `instance` of one `list` goes on with the same count.
     pub(crate) fn next(
         &mut self,

@@ -43,3 +43,7 @@ impl SymbolFont {
         shown.unwrap_or(character)
     }
 }
+
+pub(crate) fn tick_box(is_ticked: bool) -> &'static str {
+    if is_ticked { "☒" } else { "☐" }
+}

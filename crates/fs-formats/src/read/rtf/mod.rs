@@ -9,8 +9,8 @@ use std::collections::HashSet;
 use self::flow::{Flow, Setting};
 use self::tables::{Tables, heading_level};
 use self::tokens::{Group, Item, byte_of, has_text, parse};
-use super::prose::{Prose, Revision, Role, Script, Style, comment_by};
-use super::word::{Field, NoteKind};
+use super::prose::{Prose, Revision, Role, Script, Style, comment_by, tick_box};
+use super::word::{Field, NO_CHOICE, NoteKind};
 use crate::{Error, Extract, Member, Part, Unread};
 
 /// The groups that hold no text of the document, although they aren't marked as such.
@@ -110,6 +110,13 @@ fn picture(group: &[Item<'_>], number: usize) -> Member {
         digits.as_chunks().0.iter().filter_map(|&[high, low]| byte_of(high, low)).collect()
     });
     Member { path: format!("image{number}.{extension}"), bytes }
+}
+
+/// The settings of a form's field, which lie in its instruction or in a plain group there.
+fn form_in<'g, 'a>(instruction: &'g [Item<'a>]) -> Option<&'g [Item<'a>]> {
+    let mut places = std::iter::once(instruction).chain(instruction.groups());
+    let form = places.find_map(|place| place.child("formfield"))?;
+    Some(form.groups().next().filter(|_| !form.has("fftype")).unwrap_or(form))
 }
 
 impl State {
@@ -272,8 +279,23 @@ impl Reader {
         let instruction = field.child("fldinst").map(|group| self.apart(group, state).flat());
         self.items(field, state);
         let has_result = field.child("fldrslt").is_some_and(has_text);
+        if !has_result && let Some(form) = field.child("fldinst").and_then(form_in) {
+            let value = self.form_value(form, state);
+            self.flow.inline.push(state.style, &value.unwrap_or_default());
+        }
         Field { instruction: instruction.unwrap_or_default(), has_result }
-            .end(state.style, &mut self.flow.inline);
+            .write(state.style, &mut self.flow.inline);
+    }
+
+    /// What a form's tick box or list shows.
+    fn form_value(&mut self, form: &[Item<'_>], state: State) -> Option<String> {
+        let chosen = form.number("ffres").filter(|choice| *choice != NO_CHOICE as i32);
+        let choice = chosen.or(form.number("ffdefres")).unwrap_or(0);
+        if form.number("fftype") == Some(1) {
+            return Some(tick_box(choice != 0).to_owned());
+        }
+        let mut entries = form.groups().filter(|group| group.purpose().0 == "ffl");
+        Some(self.apart(entries.nth(usize::try_from(choice).ok()?)?, state).flat())
     }
 
     fn note(&mut self, note: &[Item<'_>], state: State) {

@@ -24,6 +24,15 @@ pub(super) struct CellStyle {
     pub(super) is_struck: bool,
 }
 
+impl CellStyle {
+    /// Marks a cell's text if all of it is struck out.
+    pub(super) fn mark(&self, shown: &mut String) {
+        if self.is_struck && !shown.trim().is_empty() && !shown.contains("~~") {
+            *shown = format!("~~{}~~", shown.trim());
+        }
+    }
+}
+
 /// What reading a sheet gives.
 #[derive(Default)]
 pub(super) struct Cells {
@@ -207,9 +216,7 @@ impl Cell {
             Kind::Date => self.shown += value.trim_end_matches('Z').trim_end_matches("T00:00:00"),
             Kind::Text => self.shown += &unescaped(value),
         }
-        if style.is_struck && !self.shown.trim().is_empty() && !self.shown.contains("~~") {
-            self.shown = format!("~~{}~~", self.shown.trim());
-        }
+        style.mark(&mut self.shown);
         grid.cell(self.column, &self.shown);
     }
 }

@@ -8,6 +8,7 @@ use std::io::Cursor;
 
 use office_oxide::xls::{CellValue, Sheet, XlsDocument};
 
+use super::cells::CellStyle;
 use super::grid::{Grid, cell_name};
 use super::number::{Epoch, NumberFormat};
 use crate::read::binary::Fields;
@@ -16,6 +17,7 @@ use crate::{Entry, Error, Extract, Part, Remark, Unit, Unread};
 
 const END: usize = 0x000a;
 const DATE_SYSTEM: usize = 0x0022;
+const FONT: usize = 0x0031;
 const CONTINUE: usize = 0x003c;
 const OBJECT: usize = 0x005d;
 const COLUMNS: usize = 0x007d;
@@ -28,14 +30,16 @@ const BEGIN: usize = 0x0809;
 
 const EXCEL_97: usize = 0x0600;
 
+/// Among a font's flags.
+const STRUCK: usize = 0x08;
+
 const CHART_OBJECT: usize = 5;
 const PICTURE_OBJECT: usize = 8;
 const COMMENT_OBJECT: usize = 25;
 
 #[derive(Default)]
 struct Globals {
-    /// By cell style.
-    formats: Vec<NumberFormat>,
+    styles: Vec<CellStyle>,
     epoch: Epoch,
     /// Where each sheet's records start, by its name.
     sheets: HashMap<String, usize>,
@@ -80,19 +84,21 @@ pub(crate) fn read(bytes: &[u8], container: &mut Container<'_>) -> Result<Extrac
 }
 
 fn grid_of(sheet: &Sheet, globals: &Globals, extras: &Extras) -> Grid {
+    let plain = CellStyle::default();
     let mut grid = Grid::default();
     grid.hidden_columns(&extras.hidden_columns);
     for (row, cells) in sheet.rows.iter().enumerate() {
         grid.start_row(row as u32 + 1, extras.hidden_rows.contains(&row));
         for (column, cell) in cells.iter().enumerate() {
             let mut shown = String::new();
+            let id = sheet.xf.get(row).and_then(|ids| ids.get(column));
+            let style = id.and_then(|id| globals.styles.get(usize::from(*id))).unwrap_or(&plain);
             if let CellValue::Number(value) = cell {
-                let style = sheet.xf.get(row).and_then(|styles| styles.get(column));
-                let format = style.and_then(|style| globals.formats.get(usize::from(*style)));
-                format.unwrap_or(&NumberFormat::General).write(*value, globals.epoch, &mut shown);
+                style.format.write(*value, globals.epoch, &mut shown);
             } else {
                 shown = cell.as_text();
             }
+            style.mark(&mut shown);
             grid.cell(column as u32, &shown);
         }
     }
@@ -119,7 +125,8 @@ impl Globals {
         let is_unicode = stream.word(4) == EXCEL_97;
         let mut globals = Self::default();
         let mut codes = HashMap::new();
-        let mut format_ids = Vec::new();
+        let mut struck_fonts = Vec::new();
+        let mut styles = Vec::new();
         for (kind, data) in records(stream) {
             match kind {
                 FORMAT if is_unicode => {
@@ -131,13 +138,21 @@ impl Globals {
                         .sheets
                         .insert(flagged_text(data.after(7), data.byte(6)), data.long(0))
                 }
-                CELL_STYLE => format_ids.push(data.word(2)),
+                FONT => struck_fonts.push(data.word(2) & STRUCK != 0),
+                CELL_STYLE => styles.push(data),
                 DATE_SYSTEM if data.word(0) == 1 => globals.epoch = Epoch::Year1904,
                 _ => {}
             }
         }
-        let format = |id: usize| NumberFormat::new(id as u32, codes.get(&id).map(String::as_str));
-        globals.formats = format_ids.into_iter().map(format).collect();
+        for style in styles {
+            // No font has the number 4.
+            let font = style.word(0) - usize::from(style.word(0) > 4);
+            let format = style.word(2);
+            globals.styles.push(CellStyle {
+                format: NumberFormat::new(format as u32, codes.get(&format).map(String::as_str)),
+                is_struck: struck_fonts.get(font) == Some(&true),
+            });
+        }
         globals
     }
 }

@@ -6,8 +6,8 @@ mod fields;
 
 pub(crate) use self::doc::read as read_doc;
 pub(crate) use self::docx::read as read_docx;
-pub(super) use self::fields::Field;
 use self::fields::Fields;
+pub(super) use self::fields::{Field, NO_CHOICE};
 use super::prose::numeral;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

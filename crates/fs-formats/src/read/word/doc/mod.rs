@@ -4,6 +4,7 @@
 //! endnotes and text boxes. Tables elsewhere in it say which properties each stretch has.
 
 mod file;
+mod forms;
 mod lists;
 mod properties;
 mod story;

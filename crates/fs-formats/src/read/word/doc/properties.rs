@@ -28,6 +28,7 @@ const LIST: usize = 0x460b;
 const CHARACTER_STYLE: usize = 0x4a30;
 const FONT: usize = 0x4a4f;
 const STORED_ELSEWHERE: usize = 0x6646;
+const DATA_OFFSET: usize = 0x6a03;
 const SYMBOL: usize = 0x6a09;
 const ROW_LAYOUT: usize = 0xd608;
 
@@ -53,6 +54,8 @@ pub(super) struct Run {
     pub(super) symbol: Option<char>,
     /// Its character stands for a field's settings, not for a picture.
     pub(super) is_form_data: bool,
+    /// Where the data stream has that picture, or those settings.
+    pub(super) data_offset: usize,
 }
 
 #[derive(Default)]
@@ -155,6 +158,7 @@ impl<'a> Properties<'a> {
                     };
                 }
                 FORM_DATA => run.is_form_data = toggled(false),
+                DATA_OFFSET => run.data_offset = operand.long(0),
                 FONT => run.font = font(operand),
                 SYMBOL => {
                     let code = char::from_u32(operand.word(2) as u32);

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::file::{File, Positions, Table};
+use super::forms;
 use super::lists::{self, Instance};
 use super::properties::{Paragraph, Properties, Run};
 use crate::Unread;
@@ -165,10 +166,18 @@ impl<'a> Reader<'a> {
                 }
                 return self.fields.separate();
             }
-            ('\u{15}', _) => return self.fields.end(run.style, inline),
-            (_, Some(instruction)) => return instruction.push(character),
+            ('\u{15}', _) => {
+                self.fields.end().inspect(|field| field.write(run.style, inline));
+                return;
+            }
+            ('\u{1}', _) if run.is_form_data => {
+                let value = forms::value(self.file.data.after(run.data_offset));
+                return inline.push(run.style, &value.unwrap_or_default());
+            }
+            (..'\u{20}', Some(_)) => return,
+            (_, Some(instruction)) => return instruction.push(run.symbol.unwrap_or(character)),
             ('\u{1}' | '\u{8}', None) => {
-                self.unread.pictures += u32::from(!run.is_form_data);
+                self.unread.pictures += 1;
                 return;
             }
             ('\t', None) => '\t',
@@ -179,6 +188,9 @@ impl<'a> Reader<'a> {
                 run.symbol.unwrap_or(run.font.map_or(character, |font| font.shows(character)))
             }
         };
+        if !shown.is_whitespace() {
+            self.fields.note_result();
+        }
         inline.push(run.style, shown.encode_utf8(&mut [0; 4]));
     }
 }

@@ -7,7 +7,8 @@ use roxmltree::{Node, NodeId};
 use super::styles::Properties;
 use super::{Reader, imported};
 use crate::read::ooxml::{Drawing, Element, Links, equation};
-use crate::read::prose::{Inline, MAX_COLUMNS, Prose, Revision, Role, Style, SymbolFont};
+use crate::read::prose::{Inline, MAX_COLUMNS, Prose, Revision, Role, Style, SymbolFont, tick_box};
+use crate::read::word::fields::{ListNumber, with_place};
 use crate::read::word::{Field, Fields, NoteKind};
 
 pub(super) struct Body<'a, 'p> {
@@ -27,6 +28,8 @@ pub(super) struct Body<'a, 'p> {
 struct Paragraph {
     /// What its runs have from its style.
     properties: Properties,
+    /// Its list and its depth there.
+    item: Option<(u32, usize)>,
     inline: Inline,
     /// The text boxes, pictures and comments that are anchored in it, which follow it.
     anchored: Prose,
@@ -103,6 +106,7 @@ impl<'a, 'p> Body<'a, 'p> {
 
         let heading = properties.outline_level.filter(|level| *level < 9).map(|level| level + 1);
         let mut role = Role { heading, ..Role::default() };
+        let mut item = None;
         // A deleted paragraph has given up its number to the next.
         let mark = own.and_then(|own| own.child("rPr"));
         let is_deleted =
@@ -115,9 +119,10 @@ impl<'a, 'p> Body<'a, 'p> {
             let tied = style.and_then(|style| list.depth_of_style(style));
             role.depth = direct.depth.or(tied).or(properties.depth).unwrap_or(0);
             role.label = self.reader.counters.next(list.definition, id, &list.levels, role.depth);
+            item = Some((id, role.depth));
         }
 
-        let mut paragraph = Paragraph { properties, ..Paragraph::default() };
+        let mut paragraph = Paragraph { properties, item, ..Paragraph::default() };
         paragraph.inline.push(Style::default(), &std::mem::take(&mut self.drop_cap));
         self.inlines(node, &mut paragraph);
         self.reader.tracked_changes += paragraph.inline.tracked_changes();
@@ -138,17 +143,18 @@ impl<'a, 'p> Body<'a, 'p> {
                 "hyperlink" => {
                     self.inlines(node, paragraph);
                     if let Some(address) = node.link_id().and_then(|id| self.links.address(id)) {
-                        paragraph.inline.push_address(address);
+                        let place = node.attribute("anchor").unwrap_or_default();
+                        paragraph.inline.push_address(&with_place(address, place));
                     }
                 }
                 "fldSimple" => {
                     self.inlines(node, paragraph);
                     let field = Field {
                         instruction: node.attribute("instr").unwrap_or_default().to_owned(),
-                        has_result: node.child("r").is_some(),
+                        has_result: node.find("t").or(node.find("sym")).is_some(),
                     };
                     let style = Style { revision: self.revision, ..Style::default() };
-                    field.end(style, &mut paragraph.inline);
+                    self.end_field(&field, style, paragraph);
                 }
                 name if name.ends_with("Pr") => {}
                 _ => self.inlines(node, paragraph),
@@ -171,10 +177,21 @@ impl<'a, 'p> Body<'a, 'p> {
         for node in run.elements() {
             let text = node.text().unwrap_or_default();
             if node.name() == "fldChar" {
-                self.field_boundary(node, style, &mut paragraph.inline);
-            } else if let Some(instruction) = self.fields.instruction() {
-                *instruction += if matches!(node.name(), "instrText" | "t") { text } else { "" };
-            } else if let ("t" | "delText", Some(font)) = (node.name(), properties.font()) {
+                self.field_boundary(node, style, paragraph);
+                continue;
+            }
+            if let Some(instruction) = self.fields.instruction() {
+                match node.name() {
+                    "instrText" | "t" => *instruction += text,
+                    "sym" => instruction.extend(symbol(node)),
+                    _ => {}
+                }
+                continue;
+            }
+            if node.name() == "sym" || !text.trim().is_empty() {
+                self.fields.note_result();
+            }
+            if let ("t" | "delText", Some(font)) = (node.name(), properties.font()) {
                 let shown: String = text.chars().map(|character| font.shows(character)).collect();
                 paragraph.inline.push(style, &shown);
             } else {
@@ -215,16 +232,39 @@ impl<'a, 'p> Body<'a, 'p> {
         }
     }
 
-    fn field_boundary(&mut self, boundary: Node<'_, '_>, style: Style, inline: &mut Inline) {
+    fn field_boundary(&mut self, boundary: Node<'_, '_>, style: Style, paragraph: &mut Paragraph) {
         match boundary.attribute("fldCharType") {
             Some("begin") if self.endless_fields.contains(&boundary.id()) => {}
             Some("begin") => {
-                inline.push(style, form_value(boundary).unwrap_or_default());
+                paragraph.inline.push(style, form_value(boundary).unwrap_or_default());
                 self.fields.begin();
             }
             Some("separate") => self.fields.separate(),
-            _ => self.fields.end(style, inline),
+            _ => _ = self.fields.end().inspect(|field| self.end_field(field, style, paragraph)),
         }
+    }
+
+    fn end_field(&mut self, field: &Field, style: Style, paragraph: &mut Paragraph) {
+        let number = field.list_number().filter(|_| style.revision != Revision::Deleted);
+        match number.and_then(|number| self.label_for(&number, paragraph.item)) {
+            Some(label) => paragraph.inline.push(style, &label),
+            None => field.write(style, &mut paragraph.inline),
+        }
+    }
+
+    /// Counts a field as an item of the list that it names, or else as one below its paragraph's `item`.
+    fn label_for(&mut self, number: &ListNumber<'_>, item: Option<(u32, usize)>) -> Option<String> {
+        let Reader { lists, counters, .. } = self.reader;
+        let (own_list, own_depth) = item.unzip();
+        let id = number.list.map_or(own_list, |name| lists.named(name, own_list))?;
+        let depth = number.depth.or(own_depth.map(|depth| depth + 1))?;
+        let list = lists.get(id)?;
+        let mut levels = list.levels.clone();
+        if let Some(start) = number.start {
+            levels.get_mut(depth)?.start = start;
+            counters.restart(list.definition, depth);
+        }
+        Some(counters.next(list.definition, id, &levels, depth))
     }
 
     fn drawing(&mut self, parent: Node<'_, '_>, out: &mut Prose) {
@@ -257,9 +297,8 @@ fn symbol(node: Node<'_, '_>) -> Option<char> {
 
 /// What a form's tick box or list shows, which is in no run.
 fn form_value<'a>(boundary: Node<'a, '_>) -> Option<&'a str> {
-    if let Some(tick_box) = boundary.find("checkBox") {
-        let is_ticked = tick_box.switch("checked").or(tick_box.switch("default"));
-        return Some(if is_ticked == Some(true) { "☒" } else { "☐" });
+    if let Some(state) = boundary.find("checkBox") {
+        return Some(tick_box(state.switch("checked").or(state.switch("default")) == Some(true)));
     }
     let list = boundary.find("ddList")?;
     let chosen = list.value("result").or(list.value("default")).unwrap_or("0");

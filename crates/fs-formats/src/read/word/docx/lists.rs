@@ -10,6 +10,8 @@ use crate::read::prose::{LEVELS, Level};
 #[derive(Default)]
 pub(super) struct Lists {
     by_id: HashMap<u32, Instance>,
+    /// The first use of each definition that has a name, by that in lower case.
+    by_name: HashMap<String, u32>,
 }
 
 /// One use of a definition, with any levels that it overrides.
@@ -31,18 +33,27 @@ impl Lists {
         }
 
         let mut by_id = HashMap::new();
+        let mut by_name = HashMap::new();
         for list in root.named("num") {
             let id = list.child("abstractNumId").and_then(|id| id.number("val"));
             let Some(definition) = definitions.get(&id) else { continue };
             // A definition may only point to a list style, whose own definition has the levels.
             let linked =
                 definition.value("numStyleLink").and_then(|style| by_list_style.get(style));
-            by_id.extend(
-                list.number("numId")
-                    .map(|id| (id, Instance::of(list, *linked.unwrap_or(definition)))),
-            );
+            let Some(id) = list.number("numId") else { continue };
+            by_id.insert(id, Instance::of(list, *linked.unwrap_or(definition)));
+            if let Some(name) = definition.value("name") {
+                by_name.entry(name.to_lowercase()).or_insert(id);
+            }
         }
-        Self { by_id }
+        Self { by_id, by_name }
+    }
+
+    /// A use of the definition with this name: `preferred`, if that is one.
+    pub(super) fn named(&self, name: &str, preferred: Option<u32>) -> Option<u32> {
+        let first = *self.by_name.get(&name.to_lowercase())?;
+        let definition = |id| self.get(id).map(|instance| instance.definition);
+        Some(preferred.filter(|id| definition(*id) == definition(first)).unwrap_or(first))
     }
 
     /// For a document that isn't in English, where "First" would be a word that it doesn't print.
