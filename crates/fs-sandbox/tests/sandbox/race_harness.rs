@@ -1,6 +1,7 @@
 //! Keeps swapping a name in `R` with a link to its twin in `out`, where a canary lies.
 
 use std::fs;
+use std::io::Write;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
@@ -42,7 +43,10 @@ pub(crate) fn canary_is_reached(
             fs::remove_dir_all(&link),
             fs::remove_file(&link),
         ];
-        _ = fs::create_dir(home.join("R/d")).and_then(|()| fs::write(home.join("R/d/f"), "inside"));
+        // An undo may just have put a link back there, which `fs::write` would follow.
+        _ = fs::create_dir(home.join("R/d"))
+            .and_then(|()| fs::File::create_new(home.join("R/d/f")))
+            .and_then(|mut file| file.write_all(b"inside"));
         _ = std::os::unix::fs::symlink(home.join("out").join(swapped), &link);
     };
 
