@@ -110,3 +110,31 @@ fn what_the_home_folder_links_to_is_protected_in_a_served_folder() {
     let addition = json!({ "path": "zshrc", "content": "x" });
     assert!(client.fails("denied", "append_to_file", addition).contains("the link .zshrc"));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn running_out_of_descriptors_lifts_no_protection_and_forgets_no_ignore_file() {
+    let tree = Tree::new(&[("data/x", "needle"), ("a/.gitignore", "*.log"), ("a/b.log", "needle")]);
+    tree.link(".env", "data/x");
+    let search = json!({ "query": "needle" });
+    for limit in 4..12 {
+        let mut client = tree.serve_with(&["R", "--watch"]);
+        let pid = format!("--pid={}", client.process.id());
+        let allow = |count: u32| {
+            let mut prlimit = std::process::Command::new("prlimit");
+            assert!(
+                prlimit.arg(&pid).arg(format!("--nofile={count}:")).status().unwrap().success()
+            );
+        };
+        client.fails("denied", "read_file", json!({ "path": "data/x" }));
+        // Until the next look for links is due.
+        std::thread::sleep(std::time::Duration::from_millis(100));
+
+        allow(limit);
+        _ = client.try_call("search_in_files", search.clone());
+        assert!(client.try_call("read_file", json!({ "path": "data/x" })).is_err(), "{limit}");
+        allow(256);
+        client.fails("denied", "read_file", json!({ "path": "data/x" }));
+        assert_eq!(client.call("search_in_files", search.clone()).body, "", "{limit}");
+    }
+}

@@ -1,7 +1,6 @@
 //! An open file.
 
 use std::io::{self, Read, Seek, SeekFrom};
-use std::time::SystemTime;
 
 use crate::{Error, ErrorKind, Kind, Metadata, Region, ResolvedPath, Result, sys};
 
@@ -88,16 +87,6 @@ impl File {
     /// Whether its file system is known to stamp every write with a time that programs can't set.
     pub fn has_reliable_times(&self) -> bool {
         self.handle().is_some_and(sys::has_reliable_times)
-    }
-
-    /// Its [`Metadata::stamp`], if every later write is sure to alter that, even one through a memory map.
-    pub fn settled_stamp(&self) -> Option<u64> {
-        let handle = self.handle().filter(|handle| sys::has_reliable_times(handle))?;
-        let now = SystemTime::now();
-        let stamp = self.metadata.version(now)?;
-        let is_old = self.metadata.version(now.checked_sub(Metadata::SETTLING_TIME)?).is_some();
-        // The first write through a new map does change the times.
-        (is_old || sys::has_writer(handle) == Some(false)).then_some(stamp)
     }
 
     /// Its metadata when it was opened.

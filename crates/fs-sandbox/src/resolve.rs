@@ -141,7 +141,7 @@ struct Resolver<'a> {
 
 impl Resolver<'_> {
     fn run(mut self) -> Result<Resolved> {
-        self.root.policy.links.survey_surroundings();
+        self.root.policy.links.survey_surroundings().map_err(|cause| self.io("", &cause))?;
         loop {
             // A path that ends at a directory already entered steps back, to take it as its target.
             let Some(name) = self.pending.pop().or_else(|| self.leave()) else {
@@ -170,7 +170,7 @@ impl Resolver<'_> {
             if !self.pending.is_empty()
                 && let Ok(child) = directory.enter(&name)
             {
-                self.enter(name, child);
+                self.enter(name, child)?;
                 continue;
             }
             match directory.metadata(&name) {
@@ -182,7 +182,7 @@ impl Resolver<'_> {
                 }
                 Ok(metadata) if metadata.kind == Kind::Directory => {
                     let child = directory.enter(&name).map_err(|cause| self.io(&name, &cause))?;
-                    self.enter(name, child);
+                    self.enter(name, child)?;
                 }
                 Ok(metadata)
                     if self.root.policy.shows(
@@ -227,13 +227,14 @@ impl Resolver<'_> {
         }
     }
 
-    fn enter(&mut self, name: String, handle: sys::Dir) {
+    fn enter(&mut self, name: String, handle: sys::Dir) -> Result<()> {
         self.path = join(&self.path, &name);
-        self.root.survey_links(&self.path, &handle);
+        self.root.survey_links(&self.path, &handle).map_err(|cause| self.io("", &cause))?;
         self.stack.push((name, Some(Arc::new(handle))));
         if let Some(distant) = self.stack.len().checked_sub(OPEN_ANCESTORS + 1) {
             self.stack[distant].1 = None;
         }
+        Ok(())
     }
 
     fn leave(&mut self) -> Option<String> {
@@ -251,7 +252,7 @@ impl Resolver<'_> {
             Some(top) => top.clone(),
             None => {
                 let top = self.root.handle()?;
-                self.root.survey_links("", &top);
+                self.root.survey_links("", &top).map_err(|cause| self.io("", &cause))?;
                 self.top.insert(top).clone()
             }
         };
@@ -261,7 +262,7 @@ impl Resolver<'_> {
         self.path.clear();
         for (name, _) in std::mem::take(&mut self.stack) {
             let child = self.current()?.enter(&name).map_err(|cause| self.io(&name, &cause))?;
-            self.enter(name, child);
+            self.enter(name, child)?;
         }
         self.current()
     }

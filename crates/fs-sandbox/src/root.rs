@@ -137,8 +137,8 @@ impl Root {
     }
 
     /// Looks for links with protected names in `directory`, which is at `relative`.
-    pub(crate) fn survey_links(&self, relative: &str, directory: &sys::Dir) {
-        self.policy.links.survey(&self.policy.absolute(relative), directory);
+    pub(crate) fn survey_links(&self, relative: &str, directory: &sys::Dir) -> io::Result<()> {
+        self.policy.links.survey(&self.policy.absolute(relative), directory)
     }
 
     /// The folder's handle, opened anew if the folder has been replaced or has come back.

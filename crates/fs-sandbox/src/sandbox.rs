@@ -168,7 +168,7 @@ impl Sandbox {
     pub fn list<'p>(&self, path: impl Into<AnyPath<'p>>) -> Result<Directory> {
         let path = path.into();
         let (root, file) = match self.find_visible(path)? {
-            Target::Folders => return Ok(Directory::of_folders(self)),
+            Target::Folders => return Directory::of_folders(self),
             Target::OnDisk(resolved) if resolved.is_directory() => {
                 return Directory::open(&resolved);
             }

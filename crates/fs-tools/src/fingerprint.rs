@@ -1,9 +1,9 @@
 //! Telling whether a file has done anything but grow since a cursor was made.
 
 use std::io::{self, Read, Seek, SeekFrom};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
-use fs_sandbox::File;
+use fs_sandbox::{File, Metadata};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
@@ -35,6 +35,12 @@ impl Fingerprint {
             .map_err(|cause| ToolError::io(file.path(), &cause))
     }
 
+    /// The same for a compressed file. Nothing edits one through a memory map, so its times can be trusted at once.
+    pub(crate) fn of_compressed(file: &File) -> Result<Self> {
+        let version = version_after(file, Duration::ZERO);
+        Ok(Self { version, ..Self::of(file)? })
+    }
+
     /// Fails if the file has done anything but grow. Gives its fingerprint as of now, unless it has grown.
     pub(crate) fn check(self, file: &File) -> Result<Option<Self>> {
         let size = file.metadata().size;
@@ -55,7 +61,7 @@ impl Fingerprint {
     }
 
     fn of_start(file: &File, size: u64) -> io::Result<Self> {
-        let version = file.settled_stamp().map(shortened);
+        let version = version_after(file, Metadata::SETTLING_TIME);
         let is_sampled = size > WHOLE_BYTES;
         let (count, length) = if is_sampled { (SAMPLES, SAMPLE_BYTES) } else { (1, size) };
         // Editors save by replacing the file, which its identity shows even if the samples don't.
@@ -83,6 +89,12 @@ impl Fingerprint {
             version,
         })
     }
+}
+
+/// Absent until the file has been left alone for `time`.
+fn version_after(file: &File, time: Duration) -> Option<[u8; 4]> {
+    let version = file.metadata().version(SystemTime::now().checked_sub(time)?)?;
+    file.has_reliable_times().then(|| shortened(version))
 }
 
 fn shortened(stamp: u64) -> [u8; 4] {

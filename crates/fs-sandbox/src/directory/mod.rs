@@ -58,11 +58,12 @@ impl Directory {
         Self::on_disk(handle, listing, path.clone()).ok()
     }
 
-    pub(crate) fn of_folders(sandbox: &Sandbox) -> Self {
-        sandbox.roots[0].policy.links.survey_surroundings();
+    pub(crate) fn of_folders(sandbox: &Sandbox) -> Result<Self> {
+        let surveyed = sandbox.roots[0].policy.links.survey_surroundings();
+        surveyed.map_err(|cause| Error::io(&ResolvedPath::TOP, &cause))?;
         let shown = sandbox.roots.iter().filter(|root| root.policy.may_list(""));
         let listing = Listing::of(shown.map(|root| (&*root.location().name, Kind::Directory)));
-        Self::showing_all(Source::Folders(sandbox.clone()), ResolvedPath::TOP, listing)
+        Ok(Self::showing_all(Source::Folders(sandbox.clone()), ResolvedPath::TOP, listing))
     }
 
     pub(crate) fn of_members(inside: Inside) -> Self {
@@ -100,10 +101,14 @@ impl Directory {
         matches!(&self.source, Source::Members(inside) if inside.children().count() > self.listing.len())
     }
 
-    /// Whether what is shown and ignored in it can change only in ways that its watch reports.
+    /// Whether what is shown in it can change only in ways that its watch reports.
     pub(crate) fn is_steady(&self) -> bool {
         self.view.is_steady()
-            && self.ignored.get().is_none_or(|verdicts| verdicts.has_watched_sources(self))
+    }
+
+    /// The same for what is ignored in it, once that has been worked out.
+    pub(crate) fn has_steady_ignores(&self) -> bool {
+        self.ignored.get().is_some_and(|verdicts| verdicts.has_watched_sources(self))
     }
 
     /// Where it really is, after links.

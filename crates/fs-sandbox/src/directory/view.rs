@@ -36,7 +36,7 @@ impl View {
         let root = &handle.root;
         let was_surveyed = listing.has_link_candidates || root.policy.had_links_in(relative);
         if was_surveyed {
-            handle.with(|open| root.survey_links(relative, open))?;
+            handle.with(|open| root.survey_links(relative, open)).flatten()?;
         }
         let links = root.policy.links.found().version();
         if let Some(kept) = listing.view(root.policy_id).filter(|kept| kept.links == links)

@@ -6,7 +6,7 @@
 mod verdicts;
 
 use std::collections::BTreeMap;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -17,7 +17,7 @@ use crate::directory::{Handle, Source};
 use crate::name::join;
 use crate::root::Root;
 use crate::spelling::names_of;
-use crate::{Directory, Entry, File, Kind, ResolvedPath, Sandbox, sys};
+use crate::{Directory, Entry, Kind, ResolvedPath, Sandbox, sys};
 
 pub(crate) const GIT: &str = ".git";
 const GITIGNORE: &str = ".gitignore";
@@ -72,7 +72,7 @@ impl Ignores {
             let mut directory = root.whole("");
             for name in relative.split('/').filter(|name| !name.is_empty()) {
                 let has = |name: &str| handle.metadata(name).is_ok();
-                ignores = ignores.with_files(root, &handle, &directory, has);
+                ignores = ignores.with_files(root, &handle, &directory, has).ok()?;
                 directory = directory.join(name);
                 if ignores.ignores_path(&directory, Kind::Directory) {
                     ignores = Self::default();
@@ -104,7 +104,10 @@ impl Ignores {
                 let sources = Vec::from_iter(
                     SOURCES.into_iter().filter_map(|name| directory.listing.find(name).ok()),
                 );
-                let rules = above.with_files_at(directory, handle, &sources);
+                // What couldn't be read this time must not be remembered as saying nothing.
+                let Ok(rules) = above.with_files_at(directory, handle, &sources) else {
+                    return above;
+                };
                 match kept {
                     Some(kept) if kept.above == above && kept.rules == rules => kept,
                     _ => Verdicts::keep(directory, above, rules, sources),
@@ -131,9 +134,14 @@ impl Ignores {
     }
 
     /// Adds the ignore files of `directory`, which are its entries at `sources`.
-    fn with_files_at(&self, directory: &Directory, handle: &Handle, sources: &[usize]) -> Self {
+    fn with_files_at(
+        &self,
+        directory: &Directory,
+        handle: &Handle,
+        sources: &[usize],
+    ) -> io::Result<Self> {
         if sources.is_empty() {
-            return self.clone();
+            return Ok(self.clone());
         }
         let entries = Vec::from_iter(sources.iter().map(|index| directory.entry(*index)));
         if directory.listing.is_watched() {
@@ -141,8 +149,7 @@ impl Ignores {
             entries.iter().for_each(|entry| _ = entry.stamp());
         }
         let has = |name: &str| entries.iter().any(|entry| entry.name() == name);
-        let added = handle.with(|open| self.with_files(&handle.root, open, directory.path(), has));
-        added.unwrap_or_else(|_| self.clone())
+        handle.with(|open| self.with_files(&handle.root, open, directory.path(), has)).flatten()
     }
 
     /// The rules of the repository that holds the folder, unless they ignore the folder itself.
@@ -158,7 +165,8 @@ impl Ignores {
             let mut found = Vec::new();
             for (depth, name) in names.iter().enumerate() {
                 let has = |name: &str| name != GIT || depth == 0;
-                found.extend(Rules::of(&handle, repository, has).map(|rules| (rules, depth)));
+                let here = Rules::of(&handle, repository, has).ok()?;
+                found.extend(here.into_iter().map(|rules| (rules, depth)));
                 let verdict = found.iter().rev().find_map(|(rules, above)| {
                     rules.verdict(&names[*above..=depth].join("/"), Kind::Directory)
                 });
@@ -206,17 +214,17 @@ impl Ignores {
         handle: &sys::Dir,
         directory: &ResolvedPath,
         has: impl Fn(&str) -> bool,
-    ) -> Self {
+    ) -> io::Result<Self> {
         if !SOURCES.into_iter().any(&has) {
-            return self.clone();
+            return Ok(self.clone());
         }
         let mut ignores = if has(GIT) { self.without_gits() } else { self.clone() };
         let relative = root.relative(directory);
         let may_read = |name: &str| has(name) && !root.policy.is_denied(&join(relative, name));
-        for rules in Rules::of(handle, &root.real_path(relative), may_read) {
+        for rules in Rules::of(handle, &root.real_path(relative), may_read)? {
             ignores = ignores.with(rules, directory.clone(), String::new());
         }
-        ignores
+        Ok(ignores)
     }
 
     fn without_gits(&self) -> Self {
@@ -242,11 +250,19 @@ impl Rules {
         handle: &sys::Dir,
         path: &Path,
         may_read: impl Fn(&str) -> bool,
-    ) -> impl Iterator<Item = Arc<Self>> {
-        SOURCES.into_iter().filter(move |name| may_read(name)).filter_map(|name| {
-            let text = if name == GIT { excludes(handle, path) } else { read(handle, name) }?;
-            Some(Arc::new(Self { text, is_gits: name != IGNORE, matcher: OnceLock::new() }))
-        })
+    ) -> io::Result<Vec<Arc<Self>>> {
+        let mut found = Vec::new();
+        for name in SOURCES.into_iter().filter(|name| may_read(name)) {
+            let text = if name == GIT { excludes(handle, path) } else { read(handle, name) };
+            if let Some(text) = sys::unless_short(text)? {
+                found.push(Arc::new(Self {
+                    text,
+                    is_gits: name != IGNORE,
+                    matcher: OnceLock::new(),
+                }));
+            }
+        }
+        Ok(found)
     }
 
     /// Whether they ignore `path`, if they say anything of it.
@@ -285,25 +301,32 @@ fn compile(text: &str) -> Arc<Gitignore> {
 }
 
 /// The `info/exclude` of the repository whose top is `handle`, at `path`.
-fn excludes(handle: &sys::Dir, path: &Path) -> Option<String> {
+fn excludes(handle: &sys::Dir, path: &Path) -> io::Result<String> {
     let data = match handle.enter(GIT) {
         Ok(data) => data,
         // In a work tree or a submodule, `.git` is a file that says where the data is.
         Err(_) => {
-            let own_path = path.join(read(handle, GIT)?.strip_prefix("gitdir:")?.trim());
-            let own = sys::open_on_same_disk(&own_path, path).ok()?;
+            let pointer = read(handle, GIT)?;
+            let own_path = pointer.strip_prefix("gitdir:").ok_or(io::ErrorKind::InvalidData)?;
+            let own_path = path.join(own_path.trim());
+            let own = sys::open_on_same_disk(&own_path, path)?;
             match read(&own, "commondir") {
-                Some(common) => sys::open_on_same_disk(&own_path.join(common.trim()), path).ok()?,
-                None => own,
+                Ok(common) => sys::open_on_same_disk(&own_path.join(common.trim()), path)?,
+                Err(_) => own,
             }
         }
     };
-    read(&data.enter("info").ok()?, "exclude")
+    read(&data.enter("info")?, "exclude")
 }
 
-fn read(handle: &sys::Dir, name: &str) -> Option<String> {
-    let file = File::open(handle, name, ResolvedPath::TOP, false).ok()?;
-    let mut bytes = Vec::with_capacity(file.metadata().size.min(MAX_IGNORE_BYTES) as usize);
-    file.take(MAX_IGNORE_BYTES).read_to_end(&mut bytes).ok()?;
-    Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+fn read(handle: &sys::Dir, name: &str) -> io::Result<String> {
+    let file = handle.open_file(name)?;
+    let metadata = sys::file_metadata(&file)?;
+    if metadata.kind != Kind::File {
+        return Err(io::ErrorKind::InvalidData.into());
+    }
+    let length = metadata.size.min(MAX_IGNORE_BYTES);
+    let mut bytes = Vec::with_capacity(length as usize);
+    file.take(length).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
 }

@@ -10,6 +10,7 @@ mod found;
 mod scan;
 
 use std::collections::{HashMap, VecDeque};
+use std::io;
 use std::time::Instant;
 
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
@@ -75,13 +76,14 @@ impl Links {
         self.found.read()
     }
 
-    /// Looks for links in the directory `handle`, which is at `path`, unless it just has.
-    pub(crate) fn survey(&self, path: &str, handle: &sys::Dir) {
-        self.survey_with(path, || handle.open_dir("."));
+    /// Looks for links in the directory `handle`, which is at `path`, unless it just has. It fails
+    /// only for want of descriptors or memory, and nothing may then be taken as unprotected.
+    pub(crate) fn survey(&self, path: &str, handle: &sys::Dir) -> io::Result<()> {
+        self.survey_with(path, || handle.open_dir("."))
     }
 
-    /// Looks for the links that no path into a folder would come past, unless it just has.
-    pub(crate) fn survey_surroundings(&self) {
+    /// The same for the links that no path into a folder would come past.
+    pub(crate) fn survey_surroundings(&self) -> io::Result<()> {
         self.when_due(Look::Surroundings, || {
             let mut directories = self.found().directories();
             directories.extend(self.home.clone());
@@ -89,10 +91,9 @@ impl Links {
                 let above = folder.match_indices('/').map(|(end, _)| &folder[..end]);
                 directories.extend(above.chain([folder.as_str()]).map(str::to_owned));
             }
-            for path in directories {
-                self.survey_with(&path, || open(&path));
-            }
-        });
+            directories.iter().try_for_each(|path| self.survey_with(path, || open(path)))
+        })?;
+        Ok(())
     }
 
     /// Makes every look due, since a link has been made or removed.
@@ -106,27 +107,33 @@ impl Links {
         let directories = self.found().directories();
         for rest in directories.iter().filter_map(|directory| below(directory, from)) {
             let path = join(to, rest);
-            self.survey_with(&path, || open(&path));
+            // The move is made, and the next call to go through there will look again.
+            _ = self.survey_with(&path, || open(&path));
         }
     }
 
-    fn survey_with(&self, path: &str, open: impl FnOnce() -> std::io::Result<sys::Dir>) {
+    fn survey_with(
+        &self,
+        path: &str,
+        open: impl FnOnce() -> io::Result<sys::Dir>,
+    ) -> io::Result<()> {
         let look = Look::Directory(path.to_owned());
-        let Some(scan) = self.when_due(look, || self.scan(path, open())) else { return };
+        let Some(scan) = self.when_due(look, || self.scan(path, open()))? else { return Ok(()) };
         let is_project = scan.is_repository || self.folders.iter().any(|folder| folder == path);
         // Listing a home's directories unasked would make macOS ask for permission to.
         if is_project && self.home.as_deref() != Some(path) {
-            self.when_due(Look::Project(path.to_owned()), || self.survey_project(path, scan));
+            self.when_due(Look::Project(path.to_owned()), || self.survey_project(path, scan))?;
         }
+        Ok(())
     }
 
-    fn survey_project(&self, top: &str, scan: Scan) {
+    fn survey_project(&self, top: &str, scan: Scan) -> io::Result<()> {
         let mut pending: VecDeque<_> =
             scan.ordinary_directories.iter().map(|name| (join(top, name), 1)).collect();
         let mut entries = 0;
         for _ in 0..PROJECT_DIRECTORIES {
             let Some((path, depth)) = pending.pop_front() else { break };
-            let scan = self.scan(&path, open(&path));
+            let scan = self.scan(&path, open(&path))?;
             entries += scan.entries;
             if entries > PROJECT_ENTRIES {
                 break;
@@ -136,36 +143,42 @@ impl Links {
                 pending.extend(names.map(|name| (join(&path, name), depth + 1)));
             }
         }
+        Ok(())
     }
 
     /// A directory that is gone, or can't be listed, has no links.
-    fn scan(&self, path: &str, directory: std::io::Result<sys::Dir>) -> Scan {
+    fn scan(&self, path: &str, directory: io::Result<sys::Dir>) -> io::Result<Scan> {
         let is_home = self.home.as_deref() == Some(path);
-        let mut scan = match directory {
-            Ok(directory) if is_home => Scan::of_home(path, directory),
-            Ok(directory) => Scan::of(path, directory),
-            Err(_) => Scan::default(),
+        let mut scan = match sys::unless_short(directory)? {
+            Some(directory) if is_home => Scan::of_home(path, directory)?,
+            Some(directory) => Scan::of(path, directory)?,
+            None => Scan::default(),
         };
         let links = std::mem::take(&mut scan.links);
         if self.found().in_directory(path) != links {
             self.found.write().replace(path, links);
         }
-        scan
+        Ok(scan)
     }
 
     /// Threads that come meanwhile do the work too, rather than go on without its result.
-    fn when_due<T>(&self, look: Look, work: impl FnOnce() -> T) -> Option<T> {
+    fn when_due<T>(
+        &self,
+        look: Look,
+        work: impl FnOnce() -> io::Result<T>,
+    ) -> io::Result<Option<T>> {
         let started = Instant::now();
         if self.next_look.lock().get(&look).is_some_and(|next| started < *next) {
-            return None;
+            return Ok(None);
         }
-        let outcome = work();
+        // The look that led to this one must be made again too.
+        let outcome = work().inspect_err(|_| self.expire())?;
         let next = started + started.elapsed() * look.rest_factor();
         let mut next_look = self.next_look.lock();
         if next_look.len() >= MAX_REMEMBERED {
             next_look.clear();
         }
         next_look.insert(look, next);
-        Some(outcome)
+        Ok(Some(outcome))
     }
 }

@@ -49,11 +49,11 @@ struct Scanner<'a> {
 }
 
 impl Scan {
-    pub(super) fn of(path: &str, directory: sys::Dir) -> Self {
+    pub(super) fn of(path: &str, directory: sys::Dir) -> io::Result<Self> {
         Scanner::new(path, &[]).run(&directory)
     }
 
-    pub(super) fn of_home(path: &str, directory: sys::Dir) -> Self {
+    pub(super) fn of_home(path: &str, directory: sys::Dir) -> io::Result<Self> {
         Scanner::new(path, &SETTINGS).run(&directory)
     }
 }
@@ -74,28 +74,28 @@ impl<'a> Scanner<'a> {
         Self { top, folded_top, settings, pending: VecDeque::new(), scan: Scan::default() }
     }
 
-    fn run(mut self, top: &sys::Dir) -> Scan {
-        self.list(top, &Inner { real: self.top.to_owned(), relative: String::new(), depth: 0 });
+    fn run(mut self, top: &sys::Dir) -> io::Result<Scan> {
+        self.list(top, &Inner { real: self.top.to_owned(), relative: String::new(), depth: 0 })?;
         for _ in 0..MAX_DIRECTORIES {
             let Some(inner) = self.pending.pop_front() else { break };
-            if let Ok(directory) = open(&inner.real) {
-                self.list(&directory, &inner);
+            if let Some(directory) = sys::unless_short(open(&inner.real))? {
+                self.list(&directory, &inner)?;
             }
         }
-        self.scan
+        Ok(self.scan)
     }
 
-    fn list(&mut self, directory: &sys::Dir, here: &Inner) {
+    fn list(&mut self, directory: &sys::Dir, here: &Inner) -> io::Result<()> {
         let is_top = here.depth == 0;
         let mut entries = Vec::new();
         // What was listed before a failure is all that can be known.
-        _ = directory.list(&mut |name, kind| {
+        sys::unless_short(directory.list(&mut |name, kind| {
             self.scan.entries += 1;
             self.scan.is_repository |= is_top && name == GIT;
             if matches!(kind, Kind::Link | Kind::Directory) {
                 entries.push((name.to_owned(), kind));
             }
-        });
+        }))?;
         entries.sort_by(|a, b| a.0.cmp(&b.0));
         let is_commands = protected::holds_commands(&join(&self.folded_top, &fold(&here.relative)));
         for (name, kind) in entries {
@@ -118,6 +118,7 @@ impl<'a> Scanner<'a> {
                 self.scan.ordinary_directories.push(name);
             }
         }
+        Ok(())
     }
 
     fn enter(&mut self, directory: Inner) {

@@ -250,7 +250,10 @@ impl Place {
                 let path = if is_visible { self.path.join(&relative) } else { self.path.clone() };
                 Error::io(&path, &cause)
             })?;
-            self.resolved.root.survey_links(&join(&self.resolved.path, &relative), &directory);
+            self.resolved
+                .root
+                .survey_links(&join(&self.resolved.path, &relative), &directory)
+                .map_err(self.failed())?;
             for name in names {
                 let metadata = directory.metadata(&name).map_err(self.failed())?;
                 let entry = Descendant { relative: join(&relative, &name), metadata };

@@ -8,24 +8,23 @@ use std::os::fd::{AsFd, AsRawFd};
 /// The `libc` crate lacks it. It is 10 on every architecture but PA-RISC, which Rust doesn't target.
 const F_SETSIG: libc::c_int = 10;
 
-/// Whether anyone has `file` open or mapped for writing, if that can be told.
-///
 /// A read lease is refused just when there is a writer. Only the file's owner may ask for one.
-pub(crate) fn has_writer(file: &File) -> Option<bool> {
+pub(super) fn has_writer(file: &File) -> bool {
     // Network file systems refuse a lease for reasons of their own.
     if !super::is_local(file.as_fd()) {
-        return None;
+        return false;
     }
     // A writer that comes while the lease is held raises SIGIO, which would end this process.
     // SIGURG is ignored unless a program asks for it.
-    control(file, F_SETSIG, libc::SIGURG).ok()?;
+    if control(file, F_SETSIG, libc::SIGURG).is_err() {
+        return false;
+    }
     match control(file, libc::F_SETLEASE, libc::F_RDLCK) {
         Ok(()) => {
             _ = control(file, libc::F_SETLEASE, libc::F_UNLCK);
-            Some(false)
+            false
         }
-        Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => Some(true),
-        Err(_) => None,
+        Err(cause) => cause.kind() == io::ErrorKind::WouldBlock,
     }
 }
 

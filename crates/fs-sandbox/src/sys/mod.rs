@@ -27,13 +27,7 @@ pub use self::changes::{start_sync, sync_file};
 pub(crate) use self::platform::*;
 
 #[cfg(target_os = "linux")]
-pub(crate) use self::{inotify::DirectoryWatch, lease::has_writer};
-
-/// No other system tells of every user's writers and memory maps.
-#[cfg(not(target_os = "linux"))]
-pub(crate) fn has_writer(_file: &std::fs::File) -> Option<bool> {
-    None
-}
+pub(crate) use self::inotify::DirectoryWatch;
 
 /// No other system reports a change before the call that made it returns.
 #[cfg(not(target_os = "linux"))]
@@ -128,5 +122,17 @@ fn follow(
         }
         // Canonical for the sake of letter case and short names; the links are gone already.
         Err(_) => Ok(std::fs::canonicalize(&path).unwrap_or(path)),
+    }
+}
+
+/// Takes a failure as there being nothing to find, unless the process is short of descriptors or memory.
+pub(crate) fn unless_short<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
+    match outcome {
+        Err(cause)
+            if is_out_of_descriptors(&cause) || cause.kind() == io::ErrorKind::OutOfMemory =>
+        {
+            Err(cause)
+        }
+        outcome => Ok(outcome.ok()),
     }
 }

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use rustix::fs::{self, Access, AtFlags, FileType, Mode, OFlags, Stat};
+use rustix::io::Errno;
 
 use crate::name::{escape, unescape};
 use crate::{FileId, Kind, Metadata};
@@ -153,7 +154,7 @@ pub(crate) fn is_still_at(path: &Path, id: FileId) -> bool {
 
 /// Whether an open failed because the name is a link.
 pub(crate) fn met_link(error: &io::Error) -> bool {
-    rustix::io::Errno::from_io_error(error) == Some(rustix::io::Errno::LOOP)
+    Errno::from_io_error(error) == Some(Errno::LOOP)
 }
 
 pub(crate) fn file_metadata(file: &File) -> io::Result<Metadata> {
@@ -223,4 +224,8 @@ pub(crate) fn has_reliable_times(file: &impl AsFd) -> bool {
     fs::fstatfs(file).is_ok_and(|system| {
         system.f_fstypename.iter().map(|letter| *letter as u8).take(5).eq(*b"apfs\0")
     })
+}
+
+pub(super) fn is_out_of_descriptors(cause: &io::Error) -> bool {
+    matches!(Errno::from_io_error(cause), Some(Errno::MFILE | Errno::NFILE))
 }

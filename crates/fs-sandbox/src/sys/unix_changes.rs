@@ -107,7 +107,7 @@ impl Dir {
 
     #[cfg(target_os = "linux")]
     pub(crate) fn is_open_for_writing(&self, name: &str) -> bool {
-        self.open_file(name).is_ok_and(|file| super::has_writer(&file) == Some(true))
+        self.open_file(name).is_ok_and(|file| super::lease::has_writer(&file))
     }
 
     #[cfg(target_os = "macos")]

@@ -206,3 +206,8 @@ fn kind_of(file_type: std::fs::FileType) -> Kind {
 pub(crate) fn has_reliable_times(_file: &File) -> bool {
     false
 }
+
+pub(super) fn is_out_of_descriptors(cause: &io::Error) -> bool {
+    const ERROR_TOO_MANY_OPEN_FILES: i32 = 4;
+    cause.raw_os_error() == Some(ERROR_TOO_MANY_OPEN_FILES)
+}

@@ -276,9 +276,13 @@ impl Branch {
         let listing = Arc::new(if is_watched { listing.watched() } else { listing });
 
         let mut state = self.node.state.lock();
+        // It may lack a directory that has come since, whose node must stay to hear of changes.
+        if state.changes != changes {
+            return Ok(listing);
+        }
         state.kept = None;
         state.children.retain(|name, _| listing.find(name).is_ok());
-        if has_room(&handle.root) && state.changes == changes && (is_watched || version.is_some()) {
+        if has_room(&handle.root) && (is_watched || version.is_some()) {
             let charge = self.node.charge_for(listing.bytes());
             state.kept = Some(Kept { listing: listing.clone(), version, _charge: charge });
         }

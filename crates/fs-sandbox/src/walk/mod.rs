@@ -177,7 +177,7 @@ impl Sandbox {
     pub fn walk<'a, 'p>(&self, path: impl Into<AnyPath<'p>>) -> Result<Walk<'a>> {
         let (start, ignores, path, respelled) = match self.find_visible(path.into())? {
             Target::Folders => {
-                (Directory::of_folders(self), Some(Ignores::default()), ResolvedPath::TOP, false)
+                (Directory::of_folders(self)?, Some(Ignores::default()), ResolvedPath::TOP, false)
             }
             Target::OnDisk(resolved) if resolved.is_directory() => {
                 let path = resolved.whole_path();

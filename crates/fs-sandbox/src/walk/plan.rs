@@ -74,7 +74,9 @@ impl<'a, V: Visitor> Plan<'a, V> {
     fn add_directory(&mut self, directory: &Arc<Directory>, above: &Ignores) {
         let ignores =
             if self.walk.include_ignored { Ignores::default() } else { above.within(directory) };
-        self.unsteady += usize::from(!directory.is_steady());
+        let is_steady =
+            directory.is_steady() && (self.walk.include_ignored || directory.has_steady_ignores());
+        self.unsteady += usize::from(!is_steady);
         let Some(rest) = self.walk.from.below(directory.path()) else {
             return self.add_entries(directory, 0, &ignores);
         };

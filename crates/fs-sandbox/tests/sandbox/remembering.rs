@@ -140,16 +140,3 @@ fn people_get_directories_first_and_names_whatever_their_case() {
     assert_eq!(Vec::from_iter(sorted.entries_from(0).map(|entry| entry.name())), ["z", "b", "C"]);
     assert_eq!((sorted.count_left_out(), sorted.position_of("bb", Kind::File)), (1, 2));
 }
-
-#[test]
-#[cfg(target_os = "linux")]
-fn a_new_files_stamp_is_settled_only_while_nobody_could_write_through_a_map() {
-    let tree = Tree::new(&["R/f"]);
-    let sandbox = tree.sandbox();
-    let writer = std::fs::File::options().write(true).open(tree.path("R/f")).unwrap();
-    std::thread::sleep(Duration::from_millis(70));
-    let file = sandbox.open("f").unwrap();
-    assert_eq!(file.settled_stamp(), None);
-    drop(writer);
-    assert_eq!(file.settled_stamp(), file.has_reliable_times().then(|| file.metadata().stamp()));
-}

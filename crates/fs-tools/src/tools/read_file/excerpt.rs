@@ -332,6 +332,12 @@ impl<'a> Passage<'a> {
         let is_guess = self.continues_guess || self.text.basis() != fs_text::Basis::Known;
         notes.extend(notes::encoding(self.text.encoding(), !is_guess, page.undecodable));
 
+        if !page.is_last
+            && marker.fingerprint.is_none()
+            && matches!(self.origin, Origin::Compressed(_))
+        {
+            marker.fingerprint = Some(Fingerprint::of_compressed(marker.file)?);
+        }
         let next =
             (!page.is_last).then(|| marker.at(page.end.offset)).transpose()?.map(|bookmark| {
                 Bookmark {
