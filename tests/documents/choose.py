@@ -10,19 +10,17 @@ have its contents or its name, as with one text saved as .doc and .docx.
 """
 
 import collections
-import contextlib
 import csv
 import hashlib
 import re
 import subprocess
 import sys
 import tempfile
-import zipfile
 from pathlib import Path
 
 from cache import Cache
 from lay_out import MANIFEST, git
-from libreoffice import LibreOffice
+from libreoffice import LibreOffice, mislabels
 
 SOURCES = {
     "4teamwork/docxcompose": r"tests/docs/[^/]+$",
@@ -120,20 +118,13 @@ def pdf_group(path):
     return "plain" if len(text.split()) >= 50 else None
 
 
-def has_legal_numbering(path):
-    """Word prints such a label as 1.1, and Debian 12's LibreOffice as I.1, so it can't be the reference."""
-    with contextlib.suppress(KeyError, zipfile.BadZipFile), zipfile.ZipFile(path) as package:
-        return b"<w:isLgl" in package.read("word/numbering.xml")
-    return False
-
-
 def office_group(path, cache, office):
     """A file needs two labels, 30 words, three formatted numbers or ten others, and to be what its name says."""
     if not path.read_bytes().startswith(b"PK" if path.suffix.endswith("x") else b"\xd0\xcf\x11\xe0"):
         return None
     if path.suffix.endswith("x") and b"[Content_Types].xml" not in path.read_bytes():
         return None
-    if path.suffix == ".docx" and has_legal_numbering(path):
+    if mislabels(path):
         return None
     shown = cache.get("libreoffice", path, office.read) or []
     if path.suffix.startswith(".xls"):

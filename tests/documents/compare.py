@@ -17,7 +17,7 @@ import icdar
 import measures
 import poppler
 from cache import Cache
-from libreoffice import LibreOffice
+from libreoffice import LibreOffice, mislabels
 from readers import Anydoc, Server
 
 WORD = (".docx", ".doc")
@@ -48,7 +48,7 @@ class Scorer:
             case "word-words" | "slide-words":
                 return measures.words("\n".join(paragraph["text"] for paragraph in self.shown(path)), rows)
             case "labels":
-                return measures.labels(self.shown(path), rows)
+                return measures.labels([] if mislabels(path) else self.shown(path), rows)
             case "numbers":
                 return measures.numbers(self.shown(path), rows)
             case "pdf-words":

@@ -33,6 +33,16 @@ SETTINGS = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 </oor:items>"""
 
 
+def mislabels(path):
+    """Whether Debian 12's LibreOffice numbers a file's lists otherwise than Word, and so can't be the reference.
+
+    It prints a legal label of 1.1 as I.1, and doesn't count LISTNUM fields.
+    """
+    with contextlib.suppress(KeyError, zipfile.BadZipFile), zipfile.ZipFile(path) as package:
+        return b"<w:isLgl" in package.read("word/numbering.xml") or b"LISTNUM" in package.read("word/document.xml")
+    return False
+
+
 class LibreOffice(contextlib.AbstractContextManager):
     """One process with a profile of its own, started on first use and again after a failure."""
 
