@@ -402,6 +402,20 @@ fn one_member_is_read_without_the_others_and_damage_is_an_error() {
 }
 
 #[test]
+fn a_zip_that_is_split_or_packed_by_an_old_method_is_not_called_damaged() {
+    let whole = zip(&[("a", b"text")]);
+    let at = |signature: &[u8]| whole.windows(4).rposition(|bytes| bytes == signature).unwrap();
+    // Method 6 is Implode. The last record starts with the number of its disk.
+    for (place, value) in [(at(b"PK\x01\x02") + 10, 6), (at(b"PK\x05\x06") + 4, 1)] {
+        let mut bytes = whole.clone();
+        bytes[place] = value;
+        let tree = holding("a.zip", bytes);
+        let error = tree.serve().fails("unsupported", "read_file", json!({ "path": "a.zip/a" }));
+        assert!(error.contains("packed in a way that can't be read"), "{error}");
+    }
+}
+
+#[test]
 fn a_changed_archive_is_read_anew() {
     let tree = holding("a.zip", zip(&[("x", b"old")]));
     // Only a file that has been left alone for a moment is remembered.

@@ -143,6 +143,12 @@ fn an_rtf_symbol_field_shows_once_with_or_without_a_result() {
 }
 
 #[test]
+fn an_rtf_picture_gives_its_description() {
+    let rtf = r"{\rtf1 See{\pict{\*\picprop{\sp{\sn wzName}{\sv P1}}{\sp{\sn wzDescription}{\sv A map}}}00}\par}";
+    assert_eq!(read("f", rtf).body, "See\n[image] A map\n");
+}
+
+#[test]
 fn a_form_shows_its_ticks_and_choices() {
     let field = |settings| {
         format!(r"{{\field{{\*\fldinst{{FORM {{\*\formfield{{{settings}}}}}}}}}{{\fldrslt}}}}")

@@ -325,3 +325,18 @@ fn the_outline_is_the_bookmarks_or_else_the_lines_in_large_type() {
         assert!(terms.body.starts_with("2 Terms of use\n"), "{terms:?}");
     }
 }
+
+#[test]
+fn a_locked_pdf_says_so_even_if_its_table_of_objects_is_wrong() {
+    let key = "00".repeat(32);
+    let lock = format!(
+        "/Root 1 0 R /ID [<01> <01>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{key}> /U <{key}> >>"
+    );
+    let locked =
+        String::from_utf8(end_to_end::pdf(&["text"])).unwrap().replace("/Root 1 0 R", &lock);
+    let tree = Tree::new(&[("a.pdf", &locked), ("b.pdf", &locked.replace(" n \n", " n\n"))]);
+    for path in ["a.pdf", "b.pdf"] {
+        let error = tree.serve().try_call("read_file", json!({ "path": path })).unwrap_err();
+        assert!(error.contains("password"), "{error}");
+    }
+}

@@ -39,12 +39,13 @@ impl<R: Seek> Seek for Rationed<'_, R> {
     }
 }
 
-/// A limit that was met is no damage, and all else that a library reports is.
+/// A limit that was met or an unknown method is no damage, and all else that a library reports is.
 fn failure(cause: io::Error) -> Error {
     match cause.kind() {
         io::ErrorKind::FileTooLarge | io::ErrorKind::TimedOut | io::ErrorKind::StorageFull => {
             cause.into()
         }
+        io::ErrorKind::Unsupported => unknown_method(cause),
         _ => Error::damaged(cause),
     }
 }

@@ -111,6 +111,9 @@ fn explain(cause: ZipError) -> Error {
         ZipError::CompressionMethodNotSupported(_) | ZipError::UnsupportedArchive(_) => {
             unknown_method(cause)
         }
+        ZipError::InvalidArchive(why) if why.starts_with("Multi-disk") => {
+            unknown_method("it is one of several parts")
+        }
         cause => Error::damaged(cause),
     }
 }

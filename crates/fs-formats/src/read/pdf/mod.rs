@@ -56,8 +56,11 @@ fn open(bytes: Vec<u8>) -> Result<Pdf, Error> {
     if end.is_none_or(|end| memmem::find(&bytes[end..], b" obj").is_some()) {
         return Err(Error::damaged("its end is missing"));
     }
-    let pdf = Pdf::new(bytes).map_err(|cause| match cause {
+    let bytes = std::sync::Arc::new(bytes);
+    let pdf = Pdf::new(bytes.clone()).map_err(|cause| match cause {
         LoadPdfError::Decryption(_) => Error::locked(),
+        // The library forgets the cause if it has had to rebuild the table of objects.
+        LoadPdfError::Invalid if memmem::rfind(&bytes, b"/Encrypt").is_some() => Error::locked(),
         LoadPdfError::Invalid => Error::damaged("no page can be found in it"),
     })?;
     if pdf.pages().is_empty() {

@@ -252,7 +252,10 @@ impl Reader {
             }
             // The rest of a shape repeats it for old readers.
             "shp" | "shpgrp" => self.shape(group, state),
-            "pict" => self.unread.pictures += 1,
+            "pict" => {
+                self.unread.pictures += 1;
+                self.shape(group.child("picprop").unwrap_or_default(), state);
+            }
             "object" => self.object(group, state),
             // The same text twice, the second time in Unicode.
             "upr" => _ = self.items(group.child("ud").unwrap_or_default(), state),
@@ -310,6 +313,10 @@ impl Reader {
     fn shape(&mut self, shape: &[Item<'_>], state: State) {
         for part in shape.groups() {
             match part.purpose().0 {
+                "sp" if part.child("sn").is_some_and(|name| name.bytes() == b"wzDescription") => {
+                    let text = self.apart(part.child("sv").unwrap_or_default(), state).flat();
+                    self.flow.anchored.aside("image", &text);
+                }
                 "shpinst" | "shp" | "shpgrp" | "sp" | "sv" => self.shape(part, state),
                 "shptxt" | "pict" => self.group(part, state),
                 _ => {}
