@@ -105,11 +105,11 @@ impl ContentSearch<'_> {
     }
 
     fn verdict(&self, entry: &Entry<'_>) -> Verdict {
-        let verdicts =
-            self.verdicts.as_ref().filter(|_| entry.may_read() && is_plainly_named(entry));
-        verdicts
-            .and_then(|verdicts| Some(verdicts.on(entry.stamp().ok()?)))
-            .unwrap_or(Verdict::Unknown)
+        let Some(verdicts) = self.verdicts.as_ref().filter(|_| entry.may_read()) else {
+            return Verdict::Unknown;
+        };
+        let Ok(stamp) = entry.stamp() else { return Verdict::Unknown };
+        verdicts.on(stamp, entry.mark(), || is_plainly_named(entry))
     }
 
     fn open(&self, entry: &Entry<'_>) -> Result<File, Incomplete> {
@@ -145,13 +145,8 @@ impl Visitor for ContentSearch<'_> {
 
     #[inline]
     fn is_settled(&self, entry: &Entry<'_>) -> bool {
-        let (Some(verdicts), Some(stamp), Some(mark)) =
-            (&self.verdicts, entry.known_stamp(), entry.mark())
-        else {
-            return false;
-        };
-        verdicts.rules_out(stamp, mark, || is_plainly_named(entry))
-            && entry.may_read()
+        entry.known_stamp().is_some()
+            && self.verdict(entry) == Verdict::NoMatch
             && !self.is_only_unpacked(entry)
     }
 

@@ -22,13 +22,10 @@ impl Buffer {
         Self { start: storage.as_ptr().align_offset(ALIGNMENT).min(ALIGNMENT), storage }
     }
 
-    /// A buffer for a source of `size` bytes. A small one is read at once, and a large one as it is needed.
+    /// A buffer for a source of `size` bytes. A middling one is read at once, where growing would take several steps.
     pub fn for_size(size: u64) -> Self {
-        match usize::try_from(size) {
-            // The spare byte is for the read that finds the end.
-            Ok(size) if size < READ_AHEAD => Self::with_length(size + 1),
-            _ => Self::default(),
-        }
+        let is_middling = (16 << 10..READ_AHEAD as u64).contains(&size);
+        if is_middling { Self::with_length(READ_AHEAD) } else { Self::default() }
     }
 
     /// Makes it at least `length` long, keeping what it holds.

@@ -86,9 +86,9 @@ impl<'a> Entry<'a> {
         self.directory.listing.stamp(self.index)
     }
 
-    /// A place for a visitor to note what it has learned of the known stamp. It starts at 0.
+    /// A place for a visitor to note what it has learned. It starts at 0, and lasts as long as the directory's listing.
     #[inline]
-    pub fn mark(&self) -> Option<&'a AtomicU64> {
+    pub fn mark(&self) -> &'a AtomicU64 {
         self.directory.listing.mark(self.index)
     }
 

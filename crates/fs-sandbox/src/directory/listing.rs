@@ -2,8 +2,8 @@
 
 use std::io;
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
@@ -19,8 +19,8 @@ const MAX_VIEWS: usize = 4;
 /// A listing's own size, with that of a view.
 const OWN_BYTES: usize = 400;
 
-/// A record, a stamp, and what views keep of an entry.
-const ENTRY_BYTES: usize = size_of::<Record>() + size_of::<Watched>() + 8;
+/// A record, a stamp, a mark, and what views keep of an entry.
+const ENTRY_BYTES: usize = size_of::<Record>() + 2 * size_of::<AtomicU64>() + 8;
 
 /// Entries in bytewise order of name.
 #[derive(Debug, Default)]
@@ -31,7 +31,8 @@ pub(crate) struct Listing {
     /// An entry could be a link with a protected name.
     pub(super) has_link_candidates: bool,
     /// One for each entry, if the directory is watched. Any change there discards the listing.
-    watched: Option<Box<[Watched]>>,
+    stamps: Option<Box<[AtomicU64]>>,
+    marks: OnceLock<Box<[AtomicU64]>>,
     /// The latest last.
     views: Mutex<Vec<Arc<View>>>,
 }
@@ -40,12 +41,6 @@ pub(crate) struct Listing {
 struct Record {
     name: Range<u32>,
     kind: Kind,
-}
-
-#[derive(Debug, Default)]
-struct Watched {
-    stamp: AtomicU64,
-    mark: AtomicU64,
 }
 
 impl Listing {
@@ -68,12 +63,11 @@ impl Listing {
 
     /// This listing, for a directory that was being watched when it was read.
     pub(crate) fn watched(self) -> Self {
-        let watched = self.records.iter().map(|_| Watched::default()).collect();
-        Self { watched: Some(watched), ..self }
+        Self { stamps: Some(self.zero_for_each()), ..self }
     }
 
     pub(crate) fn is_watched(&self) -> bool {
-        self.watched.is_some()
+        self.stamps.is_some()
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -98,19 +92,19 @@ impl Listing {
 
     #[inline]
     pub(super) fn stamp(&self, index: usize) -> Option<u64> {
-        let stamp = self.watched.as_ref()?[index].stamp.load(Relaxed);
+        let stamp = self.stamps.as_ref()?[index].load(Relaxed);
         (stamp != NO_STAMP).then_some(stamp)
     }
 
     #[inline]
-    pub(super) fn mark(&self, index: usize) -> Option<&AtomicU64> {
-        Some(&self.watched.as_ref()?[index].mark)
+    pub(super) fn mark(&self, index: usize) -> &AtomicU64 {
+        &self.marks.get_or_init(|| self.zero_for_each())[index]
     }
 
     pub(super) fn keep_stamp(&self, index: usize, metadata: &Metadata) {
         // A write under one of a file's other names raises no event here.
-        if let (Some(watched), Kind::File, 1) = (&self.watched, metadata.kind, metadata.links) {
-            _ = watched[index].stamp.compare_exchange(NO_STAMP, metadata.stamp(), Relaxed, Relaxed);
+        if let (Some(stamps), Kind::File, 1) = (&self.stamps, metadata.kind, metadata.links) {
+            _ = stamps[index].compare_exchange(NO_STAMP, metadata.stamp(), Relaxed, Relaxed);
         }
     }
 
@@ -126,6 +120,10 @@ impl Listing {
             views.remove(0);
         }
         views.push(view);
+    }
+
+    fn zero_for_each(&self) -> Box<[AtomicU64]> {
+        self.records.iter().map(|_| AtomicU64::new(0)).collect()
     }
 
     fn push(&mut self, name: &str, kind: Kind) {

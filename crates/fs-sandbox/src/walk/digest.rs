@@ -3,8 +3,6 @@
 //! A later walk can then pass over the directory without a look at its entries. The tree discards a
 //! digest at any change below its directory.
 
-use std::ops::RangeInclusive;
-
 use super::{Skip, Walk};
 use crate::Ignores;
 use crate::root::Root;
@@ -12,9 +10,8 @@ use crate::root::Root;
 /// What a [`Visitor`](super::Visitor) goes by, if it takes in every entry and settles files by their
 /// [stamps](crate::Entry::known_stamp). It lets one walk build on another.
 pub trait Precedent {
-    /// Its own version is the last of these. A file that was settled at any of them is one that
-    /// [`Self::settles_all`] can judge. No other kind of visitor may have any of them.
-    fn versions(&self) -> RangeInclusive<u64>;
+    /// A walk builds only on walks of the same version. No other kind of visitor may have it.
+    fn version(&self) -> u64;
 
     /// Whether the files with these stamps, which were settled before, are all settled now.
     fn settles_all(&self, stamps: &[u64]) -> bool;
@@ -55,7 +52,7 @@ impl Terms {
 impl Digest {
     pub(super) fn holds(&self, terms: &Terms, precedent: &dyn Precedent) -> bool {
         self.terms == *terms
-            && precedent.versions().contains(&self.version)
+            && self.version == precedent.version()
             && precedent.settles_all(&self.stamps)
     }
 

@@ -191,7 +191,7 @@ impl<'a, V: Visitor> Plan<'a, V> {
             && stamps.len() <= DIGEST_FILES
             && let Some(skips) = only_skips(&self.tasks[first_task..])
         {
-            let version = *precedent.versions().end();
+            let version = precedent.version();
             branch.keep_digest(
                 Digest { terms, version, stamps: stamps.into(), skips },
                 changes,

@@ -5,7 +5,6 @@
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasherDefault, Hasher};
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -67,42 +66,35 @@ pub(crate) enum Verdict {
 pub(crate) struct Verdicts {
     files: Arc<Files>,
     candidates: Stamps,
-    /// A file that had filters at one of these versions of the index has them in this one.
-    versions: RangeInclusive<u64>,
+    version: Version,
 }
 
 impl Verdicts {
-    /// Whether the index `applies` and says [`Verdict::NoMatch`]. The file's `mark` spares later searches a look
-    /// in the table of all files, which is too large for the processor's cache.
+    /// The verdict on the file with this stamp, if the index `applies` to it. The file's `mark` spares later
+    /// searches a look in the table of all files, which is too large for the processor's cache.
     #[inline]
-    pub(crate) fn rules_out(
+    pub(crate) fn on(
         &self,
         stamp: u64,
         mark: &AtomicU64,
         applies: impl FnOnce() -> bool,
-    ) -> bool {
-        if !self.versions.contains(&mark.load(Relaxed)) {
-            if self.files.get(&stamp) != Some(&Known::Text) || !applies() {
-                return false;
+    ) -> Verdict {
+        let has_filters = stamp ^ self.version.0;
+        if mark.load(Relaxed) != has_filters {
+            match self.files.get(&stamp).filter(|_| applies()) {
+                Some(Known::Text) => mark.store(has_filters, Relaxed),
+                Some(Known::Opaque) => return Verdict::MayMatch,
+                Some(Known::Binary) => return Verdict::Binary,
+                None => return Verdict::Unknown,
             }
-            mark.store(*self.versions.end(), Relaxed);
         }
-        !self.candidates.contains(&stamp)
-    }
-
-    pub(crate) fn on(&self, stamp: u64) -> Verdict {
-        match self.files.get(&stamp) {
-            Some(Known::Text) if !self.candidates.contains(&stamp) => Verdict::NoMatch,
-            Some(Known::Text | Known::Opaque) => Verdict::MayMatch,
-            Some(Known::Binary) => Verdict::Binary,
-            None => Verdict::Unknown,
-        }
+        if self.candidates.contains(&stamp) { Verdict::MayMatch } else { Verdict::NoMatch }
     }
 }
 
 impl Precedent for Verdicts {
-    fn versions(&self) -> RangeInclusive<u64> {
-        self.versions.clone()
+    fn version(&self) -> u64 {
+        self.version.0
     }
 
     fn settles_all(&self, stamps: &[u64]) -> bool {
@@ -145,20 +137,20 @@ struct Slab {
     owners: [u64; 64],
 }
 
-/// The versions of an index since it last forgot a file. No other index has any of them.
-struct Versions(RangeInclusive<u64>);
+/// Stands for one index while it knows the same files.
+#[derive(Clone, Copy)]
+struct Version(u64);
 
-impl Default for Versions {
+impl Default for Version {
     fn default() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(1);
-        let first = NEXT.fetch_add(1, Relaxed) << 32;
-        Self(first..=first)
+        Self(NEXT.fetch_add(1, Relaxed))
     }
 }
 
 #[derive(Default)]
 pub(super) struct Signatures {
-    versions: Versions,
+    version: Version,
     files: Arc<Files>,
     /// By the logarithm of their filters' size, and those with room last.
     slabs: [Vec<Slab>; MAX_BITS.ilog2() as usize + 1],
@@ -178,7 +170,7 @@ impl Signatures {
         for (slab, passing) in slabs().zip(passing) {
             candidates.extend(places(passing).map(|place| slab.owners[place]));
         }
-        Some(Verdicts { files: self.files.clone(), candidates, versions: self.versions.0.clone() })
+        Some(Verdicts { files: self.files.clone(), candidates, version: self.version })
     }
 
     pub(super) fn knows(&self, stamp: u64) -> bool {
@@ -214,13 +206,12 @@ impl Signatures {
             }
         }
         Arc::make_mut(&mut self.files).insert(stamp, known);
-        let Versions(versions) = &mut self.versions;
-        *versions = *versions.start()..=versions.end() + 1;
+        self.version = Version::default();
     }
 
     /// Forgets every file but those in `live`.
     pub(super) fn retain(&mut self, live: &Stamps) {
-        self.versions = Versions::default();
+        self.version = Version::default();
         Arc::make_mut(&mut self.files).retain(|stamp, _| live.contains(stamp));
         for slabs in &mut self.slabs {
             for slab in slabs.iter_mut() {
