@@ -228,13 +228,23 @@ impl Policy {
     ///
     /// That holds for most directories, and spares a walk matching each entry's whole path.
     pub(crate) fn is_plain(&self, path: &str) -> bool {
+        self.has_plain_rules(path) && self.protection(&join(path, "x")).secret.is_none()
+    }
+
+    /// The same where the parent is known to be plain. Matching the table against every name above
+    /// again would take time by the square of a tree's depth.
+    pub(crate) fn is_plain_like_its_parent(&self, path: &str) -> bool {
+        let (_, name) = crate::name::split_last(path);
+        let may_hold_secrets = protected::is_notable(&fold(name)) || !self.links.found().is_empty();
+        if may_hold_secrets { self.is_plain(path) } else { self.has_plain_rules(path) }
+    }
+
+    fn has_plain_rules(&self, path: &str) -> bool {
         let folded = fold(path);
-        let any_entry = join(path, "x");
         self.read.covers(path)
             && all_cover(&self.scopes, path)
             && !self.deny.reaches_into(&folded)
             && self.own_files.iter().all(|own| below(own, &folded).is_none())
-            && self.protection(&any_entry).secret.is_none()
             && !self.holds_link_target(&folded)
     }
 

@@ -163,7 +163,11 @@ impl<'a> Entry<'a> {
             Source::OnDisk(handle) if self.kind == Kind::File => {
                 Inside::top_of(&handle.root, self.open()?).map(Directory::of_members)
             }
-            Source::OnDisk(handle) => Directory::read(handle.child(self.name), self.path().clone()),
+            Source::OnDisk(parent) => {
+                let mut handle = parent.child(self.name);
+                handle.has_plain_parent = self.directory.view.is_plain;
+                Directory::read(handle, self.path().clone())
+            }
         }
     }
 

@@ -35,6 +35,8 @@ pub(crate) struct Handle {
     /// Present below [`OPEN_DEPTH`], where a directory shares it with all that it holds.
     recent: Option<Arc<Recent>>,
     depth: usize,
+    /// Its parent has been listed, and its view there was plain.
+    pub(super) has_plain_parent: bool,
     /// Its place in the tree, if the sandbox remembers one.
     pub(crate) branch: Option<Branch>,
 }
@@ -49,6 +51,7 @@ impl Handle {
             lately_open: Mutex::default(),
             recent: None,
             depth: 0,
+            has_plain_parent: false,
             branch: None,
         }
     }
@@ -76,6 +79,7 @@ impl Handle {
             lately_open: Mutex::default(),
             recent: (self.depth >= OPEN_DEPTH).then(|| self.recent.clone().unwrap_or_default()),
             depth: self.depth + 1,
+            has_plain_parent: false,
             branch: self.branch.as_ref().and_then(|branch| branch.child(name, &self.root)),
         }
     }

@@ -20,6 +20,8 @@ pub(crate) struct View {
     links: u64,
     /// Links were looked for in it, and where they lead may change while the listing doesn't.
     was_surveyed: bool,
+    /// See [`crate::policy::Policy::is_plain`].
+    pub(super) is_plain: bool,
     /// The entries that may not be seen, in order.
     withheld: Vec<usize>,
     /// The files that their contents decide on, which may change while the listing doesn't.
@@ -45,8 +47,13 @@ impl View {
             return Ok(kept);
         }
 
-        let mut view = Self { policy: root.policy_id, links, was_surveyed, ..Self::default() };
-        let is_plain = root.policy.is_plain(relative);
+        let is_plain = if handle.has_plain_parent {
+            root.policy.is_plain_like_its_parent(relative)
+        } else {
+            root.policy.is_plain(relative)
+        };
+        let mut view =
+            Self { policy: root.policy_id, links, was_surveyed, is_plain, ..Self::default() };
         for index in 0..listing.len() {
             let (name, kind) = listing.get(index);
             if is_plain && !is_notable(&fold(name)) {

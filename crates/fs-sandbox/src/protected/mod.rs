@@ -184,6 +184,24 @@ mod tests {
         }
     }
 
+    /// A walk relies on it to pass on what it knows of a directory to those inside.
+    #[test]
+    fn a_directory_whose_name_is_not_notable_makes_nothing_in_it_secret() {
+        let holds_secrets = |path: &str| Protection::of("", &format!("{path}/x")).secret.is_some();
+        for rule in RULES.iter().flatten() {
+            let Pattern { parents, name, .. } = rule.pattern;
+            let mut path = "top".to_owned();
+            for name in crate::name::join(parents, name).replace('*', "x").split('/').chain(["y"]) {
+                let inner = format!("{path}/{name}");
+                assert!(
+                    is_notable(name) || holds_secrets(&path) == holds_secrets(&inner),
+                    "{inner}"
+                );
+                path = inner;
+            }
+        }
+    }
+
     #[test]
     fn a_temporary_file_is_secret() {
         assert!(Protection::of("", &format!("{TEMPORARY_PREFIX}0a")).secret.is_some());
