@@ -110,7 +110,7 @@ def main():
             else:
                 wanted, output = reference(path, cache, office), text_with_attached_messages(server, path.name)
                 if output and kind in ("eml and mbox", "Outlook"):
-                    output = BRACKETED_ADDRESS.sub(r"\1", output)
+                    output = BRACKETED_ADDRESS.sub(r" \1 ", output)
                 score = None if wanted is None else measures.words(UNDECODED.sub("", wanted), server.rows(output or ""))
             if output is None:
                 error = server.exchange("read_file", {"path": path.name, "view": "text"})["content"][0]["text"]
