@@ -29,32 +29,26 @@ pub(crate) fn run() {
             transport,
             built: tempfile::tempdir().unwrap(),
         });
-        let row = |name: &str, decimals: usize, measure: &dyn Fn(&Server) -> f64| {
-            let [ours, theirs] = servers.each_ref().map(measure);
+        let print = |name: &str, decimals: usize, [ours, theirs]: [f64; 2]| {
             let ratio = ours / theirs;
             println!(
                 "| {transport}: {name} | {ours:.decimals$} | {theirs:.decimals$} | {ratio:.2} |"
             );
         };
+        let row = |name: &str, decimals: usize, measure: &dyn Fn(&Server) -> f64| {
+            print(name, decimals, servers.each_ref().map(measure));
+        };
         row("lines", 0, &Server::lines);
         row("crates", 0, &Server::crates);
         let with_defaults = servers[1].count_crates(&["--features", "rmcp/default"]);
-        let ours = servers[0].crates();
-        let name = "crates, with rmcp's default features";
-        println!(
-            "| {transport}: {name} | {ours} | {with_defaults} | {:.2} |",
-            ours / with_defaults
-        );
+        print("crates, with rmcp's default features", 0, [servers[0].crates(), with_defaults]);
         row("clean debug build, s", 1, &|server| server.build_seconds("dev"));
         row("clean release build, s", 1, &|server| server.build_seconds("release"));
         row("binary, MB", 2, &|server| server.binary().metadata().unwrap().len() as f64 / 1e6);
         // In turns, since the machine's speed drifts.
         let round = |_| servers.each_ref().map(Server::calls_per_cpu_second);
-        let rounds: Vec<_> = (0..ROUNDS).map(round).collect();
-        row("calls per CPU second", 0, &|server| {
-            let side = usize::from(server.library == "rmcp");
-            middle(rounds.iter().map(|round| round[side]).collect())
-        });
+        let (ours, theirs) = (0..ROUNDS).map(round).map(|[ours, theirs]| (ours, theirs)).unzip();
+        print("calls per CPU second", 0, [middle(ours), middle(theirs)]);
     }
 }
 

@@ -35,26 +35,45 @@ fn put(bytes: &mut [u8], at: usize, value: &[u8]) {
     bytes[at..at + value.len()].copy_from_slice(value);
 }
 
-#[test]
-fn a_word_list_has_its_printed_labels_and_resumes_after_a_paragraph() {
-    const TEXT_START: usize = 1024;
+/// Where a Word file's main stream has its text.
+const TEXT_START: usize = 1024;
+
+/// The streams of a Word file with one page of properties, which the table of the number `kind` points to.
+fn word_file(
+    text: &str,
+    kind: usize,
+    page: [u8; 512],
+    others: &[(usize, Vec<u8>)],
+) -> Vec<(&'static str, Vec<u8>)> {
     const PROPERTIES_PAGE: usize = 3;
-    let text = wide("a\rb\rc\r");
+    let text = wide(text);
     let mut main = vec![0; 4 * 512];
     put(&mut main, 0, &words(&[0xa5ec]));
     put(&mut main, 0x4c, &longs(&[text.len() / 2]));
     put(&mut main, TEXT_START, &text);
+    put(&mut main, PROPERTIES_PAGE * 512, &page);
 
-    // Where each paragraph starts, and where its properties are: the first and last are in list 1.
-    let page = &mut main[PROPERTIES_PAGE * 512..];
-    put(page, 0, &longs(&[0, 4, 8, 12].map(|offset| TEXT_START + offset)));
-    page[16] = 100;
-    page[16 + 2 * 13] = 100;
-    put(page, 200, &[vec![0, 3], words(&[0, 0x460b, 1])].concat());
-    page[511] = 3;
-
+    let pages = longs(&[TEXT_START, TEXT_START + text.len(), PROPERTIES_PAGE]);
     let pieces =
         [vec![2], longs(&[16, 0, text.len() / 2]), vec![0; 2], longs(&[TEXT_START]), vec![0; 2]];
+    let mut tables = Vec::new();
+    for (number, table) in [(kind, pages), (33, pieces.concat())].iter().chain(others) {
+        put(&mut main, 0x9a + 8 * number, &longs(&[tables.len(), table.len()]));
+        tables.extend(table);
+    }
+    vec![("WordDocument", main), ("0Table", tables)]
+}
+
+#[test]
+fn a_word_list_has_its_printed_labels_and_resumes_after_a_paragraph() {
+    // Where each paragraph starts, and where its properties are: the first and last are in list 1.
+    let mut page = [0; 512];
+    put(&mut page, 0, &longs(&[0, 4, 8, 12].map(|offset| TEXT_START + offset)));
+    page[16] = 100;
+    page[16 + 2 * 13] = 100;
+    put(&mut page, 200, &[vec![0, 3], words(&[0, 0x460b, 1])].concat());
+    page[511] = 3;
+
     let mut definition = vec![0; 28];
     definition[0] = 7;
     definition[26] = 1;
@@ -63,53 +82,26 @@ fn a_word_list_has_its_printed_labels_and_resumes_after_a_paragraph() {
     level[0] = 6;
     level[4] = 2;
     let lists = [words(&[1]), definition, level, words(&[3]), wide("(\0)")];
-    let mut tables = Vec::new();
-    for (number, table) in [
-        (13, longs(&[TEXT_START, TEXT_START + text.len(), PROPERTIES_PAGE])),
-        (33, pieces.concat()),
-        (73, lists.concat()),
-        (74, longs(&[1, 7, 0, 0, 0, 0])),
-    ] {
-        put(&mut main, 0x9a + 8 * number, &longs(&[tables.len(), table.len()]));
-        tables.extend(table);
-    }
-    assert_eq!(read(&[("WordDocument", main), ("0Table", tables)]).body, "(vi) a\nb\n(vii) c\n");
+    let tables = [(73, lists.concat()), (74, longs(&[1, 7, 0, 0, 0, 0]))];
+    assert_eq!(read(&word_file("a\rb\rc\r", 13, page, &tables)).body, "(vi) a\nb\n(vii) c\n");
 }
 
 #[test]
 fn a_word_form_shows_its_tick_or_its_choice() {
-    const TEXT_START: usize = 1024;
-    const PROPERTIES_PAGE: usize = 3;
-    let text = wide("\u{13}\u{1}\u{15}\r");
-    let mut main = vec![0; 4 * 512];
-    put(&mut main, 0, &words(&[0xa5ec]));
-    put(&mut main, 0x4c, &longs(&[text.len() / 2]));
-    put(&mut main, TEXT_START, &text);
-
     // The second character stands for the settings at the start of the data stream.
-    let page = &mut main[PROPERTIES_PAGE * 512..];
-    put(page, 0, &longs(&[TEXT_START + 2, TEXT_START + 4]));
+    let mut page = [0; 512];
+    put(&mut page, 0, &longs(&[TEXT_START + 2, TEXT_START + 4]));
     page[8] = 100;
-    put(page, 200, &[vec![9, 0x06, 0x08, 1], words(&[0x6a03, 0, 0])].concat());
+    put(&mut page, 200, &[vec![9, 0x06, 0x08, 1], words(&[0x6a03, 0, 0])].concat());
     page[511] = 1;
 
-    let pieces =
-        [vec![2], longs(&[16, 0, text.len() / 2]), vec![0; 2], longs(&[TEXT_START]), vec![0; 2]];
-    let mut tables = Vec::new();
-    for (number, table) in [
-        (12, longs(&[TEXT_START, TEXT_START + text.len(), PROPERTIES_PAGE])),
-        (33, pieces.concat()),
-    ] {
-        put(&mut main, 0x9a + 8 * number, &longs(&[tables.len(), table.len()]));
-        tables.extend(table);
-    }
     let list = [words(&[0xffff, 2, 0, 2]), wide("No"), words(&[3]), wide("Yes")].concat();
     // A choice of 25 means the default, which is 1.
     for (kind, choice, shown) in [(1, 0, "☐\n"), (1, 25, "☒\n"), (2, 0, "No\n"), (2, 1, "Yes\n")]
     {
         let settings = words(&[0xffff, 0xffff, kind | choice << 2, 0, 0, 0, 0, 1]);
-        let data = [vec![0; 68], settings, vec![0; 5 * 4], list.clone()].concat();
-        let streams = [("WordDocument", main.clone()), ("0Table", tables.clone()), ("Data", data)];
+        let mut streams = word_file("\u{13}\u{1}\u{15}\r", 12, page, &[]);
+        streams.push(("Data", [vec![0; 68], settings, vec![0; 5 * 4], list.clone()].concat()));
         assert_eq!(read(&streams).body, shown);
     }
 }

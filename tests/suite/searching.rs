@@ -108,16 +108,17 @@ fn a_wide_and_deep_tree_needs_few_descriptors() {
         tree.write(&format!("wide/{number}/f"), "needle");
         tree.write(&format!("{}f", "d/".repeat(number)), "needle");
     }
-    let mut command = std::process::Command::new("sh");
     // Building an index is a second walk, with descriptors of its own.
-    command
-        .args(["-c", "ulimit -n 64 && exec \"$@\"", "sh", SERVER, "--no-index"])
-        .arg(tree.path(""));
-    let pages = Client::start(command).pages(
-        "search_in_files",
-        json!({ "query": "needle", "output": "files", "max_results": 1000 }),
-    );
-    assert_eq!(joined(&pages).lines().count(), 600);
+    for (limit, flags) in [(64, &["--no-index"][..]), (128, &[])] {
+        let mut command = std::process::Command::new("sh");
+        let script = format!("ulimit -n {limit} && exec \"$@\"");
+        command.args(["-c", &script, "sh", SERVER]).args(flags).arg(tree.path(""));
+        let pages = Client::start(command).pages(
+            "search_in_files",
+            json!({ "query": "needle", "output": "files", "max_results": 1000 }),
+        );
+        assert_eq!(joined(&pages).lines().count(), 600);
+    }
 }
 
 /// Each hit as `path:line`. Every page must name its file anew.

@@ -31,14 +31,13 @@ pub(crate) struct Fingerprint {
 
 impl Fingerprint {
     pub(crate) fn of(file: &File) -> Result<Self> {
-        Self::of_start(file, file.metadata().size)
-            .map_err(|cause| ToolError::io(file.path(), &cause))
+        Self::settling_in(Metadata::SETTLING_TIME, file)
     }
 
-    /// The same for a compressed file. Nothing edits one through a memory map, so its times can be trusted at once.
-    pub(crate) fn of_compressed(file: &File) -> Result<Self> {
-        let version = version_after(file, Duration::ZERO);
-        Ok(Self { version, ..Self::of(file)? })
+    /// The same for a file whose times can be trusted once it has been left alone for `time`.
+    pub(crate) fn settling_in(time: Duration, file: &File) -> Result<Self> {
+        Self::of_start(file, file.metadata().size, time)
+            .map_err(|cause| ToolError::io(file.path(), &cause))
     }
 
     /// Fails if the file has done anything but grow. Gives its fingerprint as of now, unless it has grown.
@@ -47,7 +46,9 @@ impl Fingerprint {
         if size == self.size && self.version == Some(shortened(file.metadata().stamp())) {
             return Ok(Some(self));
         }
-        let now = (size >= self.size).then(|| Self::of_start(file, self.size).ok()).flatten();
+        let now = (size >= self.size)
+            .then(|| Self::of_start(file, self.size, Metadata::SETTLING_TIME).ok())
+            .flatten();
         if let Some(now) = now
             && now.contents == self.contents
             && (size > self.size || now.modified == self.modified)
@@ -60,8 +61,8 @@ impl Fingerprint {
         )))
     }
 
-    fn of_start(file: &File, size: u64) -> io::Result<Self> {
-        let version = version_after(file, Metadata::SETTLING_TIME);
+    fn of_start(file: &File, size: u64, settling_time: Duration) -> io::Result<Self> {
+        let version = version_after(file, settling_time);
         let is_sampled = size > WHOLE_BYTES;
         let (count, length) = if is_sampled { (SAMPLES, SAMPLE_BYTES) } else { (1, size) };
         // Editors save by replacing the file, which its identity shows even if the samples don't.

@@ -19,16 +19,15 @@ pub trait Precedent {
 
 pub(crate) struct Digest {
     pub(super) terms: Terms,
-    /// Of the precedent.
-    pub(super) version: u64,
     /// Those of the files, all of which were settled.
     pub(super) stamps: Box<[u64]>,
     pub(super) skips: Vec<Skip>,
 }
 
-/// All that decides which entries a walk takes in, apart from the directory's own contents.
+/// All that decides what a walk makes of a directory, apart from its own contents.
 #[derive(PartialEq, Eq)]
 pub(super) struct Terms {
+    precedent: u64,
     policy: u64,
     /// The version of the links with protected names that were known.
     links: u64,
@@ -38,8 +37,14 @@ pub(super) struct Terms {
 }
 
 impl Terms {
-    pub(super) fn of(walk: &Walk<'_>, root: &Root, above: &Ignores) -> Self {
+    pub(super) fn of(
+        walk: &Walk<'_>,
+        precedent: &dyn Precedent,
+        root: &Root,
+        above: &Ignores,
+    ) -> Self {
         Self {
+            precedent: precedent.version(),
             policy: root.policy_id,
             links: root.policy.links.found().version(),
             show_hidden: walk.show_hidden,
@@ -51,9 +56,7 @@ impl Terms {
 
 impl Digest {
     pub(super) fn holds(&self, terms: &Terms, precedent: &dyn Precedent) -> bool {
-        self.terms == *terms
-            && self.version == precedent.version()
-            && precedent.settles_all(&self.stamps)
+        self.terms == *terms && precedent.settles_all(&self.stamps)
     }
 
     /// About how much memory it takes to keep.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::digest::Terms;
-use super::{Digest, Key, Reach, Skip, Step, Task, Visitor, Walk};
+use super::{Digest, Key, Precedent, Reach, Skip, Step, Task, Visitor, Walk};
 use crate::directory::Handle;
 use crate::{Directory, Entry, Ignores, Kind};
 
@@ -168,17 +168,30 @@ impl<'a, V: Visitor> Plan<'a, V> {
         let Some(handle) = entry.handle_if_watched() else {
             return self.tasks.push(Task::enter(parent, entry, ignores.clone()));
         };
-        let is_resumed = self.walk.from.below(entry.path()).is_some();
-        let (Some(precedent), Some(branch), false) =
-            (self.visitor.precedent(), handle.branch.clone(), is_resumed)
-        else {
+        let is_resumed = || self.walk.from.below(entry.path()).is_some();
+        match self.visitor.precedent() {
+            Some(precedent) if !is_resumed() => {
+                self.add_by_precedent(parent, entry, handle, ignores, precedent)
+            }
+            _ => self.add_watched(parent, entry, handle, ignores),
+        }
+    }
+
+    /// Passes over a directory if its digest holds. Otherwise it plans it, and makes a digest if it can.
+    fn add_by_precedent(
+        &mut self,
+        parent: &Arc<Directory>,
+        entry: &Entry<'_>,
+        handle: Handle,
+        ignores: &Ignores,
+        precedent: &dyn Precedent,
+    ) {
+        let Some(branch) = handle.branch.clone() else {
             return self.add_watched(parent, entry, handle, ignores);
         };
-
-        let terms = Terms::of(self.walk, &handle.root, ignores);
+        let terms = Terms::of(self.walk, precedent, &handle.root, ignores);
         let (kept, changes) = branch.digest();
         if let Some(digest) = kept.filter(|digest| digest.holds(&terms, precedent)) {
-            self.planned += DIGEST_ENTRIES;
             return self.add_digest(entry, &digest);
         }
         let root = handle.root.clone();
@@ -191,12 +204,7 @@ impl<'a, V: Visitor> Plan<'a, V> {
             && stamps.len() <= DIGEST_FILES
             && let Some(skips) = only_skips(&self.tasks[first_task..])
         {
-            let version = precedent.version();
-            branch.keep_digest(
-                Digest { terms, version, stamps: stamps.into(), skips },
-                changes,
-                &root,
-            );
+            branch.keep_digest(Digest { terms, stamps: stamps.into(), skips }, changes, &root);
         }
     }
 
@@ -218,6 +226,7 @@ impl<'a, V: Visitor> Plan<'a, V> {
     }
 
     fn add_digest(&mut self, entry: &Entry<'_>, digest: &Digest) {
+        self.planned += DIGEST_ENTRIES;
         self.settled += digest.stamps.len() as u64;
         self.stamps.extend_from_slice(&digest.stamps);
         if !digest.skips.is_empty() {

@@ -12,14 +12,14 @@ pub(super) fn all_that_is_said(plain: String, rich: String) -> String {
     }
     let shown = Said::of(&rich);
     // A program often gives one link another address in each form, so a new address alone says nothing.
-    let has_more_links = Said::of(&plain).links.len() > shown.links.len();
+    let has_more_links = split_links(&plain).1.len() > shown.links.len();
     let mut others = Vec::new();
     let mut follows_other = false;
     for line in plain.lines().filter(|line| !line.trim().is_empty()) {
         let said = Said::of(line);
-        let links_count = has_more_links || follows_other && said.words.is_empty();
+        let do_links_matter = has_more_links || follows_other && said.words.is_empty();
         follows_other = !said.words.is_subset(&shown.words)
-            || links_count && !said.links.is_subset(&shown.links);
+            || do_links_matter && !said.links.is_subset(&shown.links);
         if follows_other {
             others.push(line);
         }
@@ -31,7 +31,6 @@ pub(super) fn all_that_is_said(plain: String, rich: String) -> String {
 }
 
 /// What a text says, whatever its order and layout.
-#[derive(Default)]
 struct Said<'a> {
     words: HashSet<String>,
     /// Addresses without their scheme.
@@ -40,33 +39,37 @@ struct Said<'a> {
 
 impl<'a> Said<'a> {
     fn of(text: &'a str) -> Self {
-        let ends_address = |end: char| !end.is_ascii_graphic() || "<>\")]".contains(end);
-        let mut said = Self::default();
-        for mut rest in without_pictures(text) {
-            while let Some((before, after)) = rest.split_once("://") {
-                said.add_words(
-                    before.trim_end_matches(|scheme: char| scheme.is_ascii_alphabetic()),
-                );
-                let address;
-                (address, rest) = after.split_at(after.find(ends_address).unwrap_or(after.len()));
-                said.links.insert(address.trim_end_matches(['/', '.', ',']));
-            }
-            said.add_words(rest);
-        }
-        // The last two are how a plain form writes a link to a person.
-        said.words.retain(|word| !["", "mailto", "tel"].contains(&word.as_str()));
-        said
-    }
-
-    fn add_words(&mut self, text: &str) {
-        for word in text.split(|character: char| !character.is_alphanumeric()) {
+        let (pieces, links) = split_links(text);
+        let is_gap = |character: char| !character.is_alphanumeric();
+        let mut words = HashSet::new();
+        for word in pieces.iter().flat_map(|piece| piece.split(is_gap)) {
             // Chinese, Japanese and Thai have no spaces, and a line may end anywhere in them.
             let is_unspaced =
                 |letter: &char| matches!(letter, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}');
-            self.words.extend(word.chars().filter(is_unspaced).map(String::from));
-            self.words.extend(word.split(|letter| is_unspaced(&letter)).map(str::to_lowercase));
+            words.extend(word.chars().filter(is_unspaced).map(String::from));
+            words.extend(word.split(|letter| is_unspaced(&letter)).map(str::to_lowercase));
         }
+        // The last two are how a plain form writes a link to a person.
+        words.retain(|word| !["", "mailto", "tel"].contains(&word.as_str()));
+        Self { words, links }
     }
+}
+
+/// The text between the links, and their addresses.
+fn split_links(text: &str) -> (Vec<&str>, HashSet<&str>) {
+    let ends_address = |end: char| !end.is_ascii_graphic() || "<>\")]".contains(end);
+    let mut pieces = Vec::new();
+    let mut links = HashSet::new();
+    for mut rest in without_pictures(text) {
+        while let Some((before, after)) = rest.split_once("://") {
+            pieces.push(before.trim_end_matches(|scheme: char| scheme.is_ascii_alphabetic()));
+            let address;
+            (address, rest) = after.split_at(after.find(ends_address).unwrap_or(after.len()));
+            links.insert(address.trim_end_matches(['/', '.', ',']));
+        }
+        pieces.push(rest);
+    }
+    (pieces, links)
 }
 
 fn without_pictures(text: &str) -> impl Iterator<Item = &str> {

@@ -77,8 +77,7 @@ impl Letter {
         }
         let is_encrypted = |part: MessagePart<'_>| {
             part.is_content_type("multipart", "encrypted")
-                || part.content_type().and_then(|kind| kind.attribute("smime-type"))
-                    == Some("enveloped-data")
+                || parameter(part, "smime-type") == "enveloped-data"
         };
         if message.root().parts().any(is_encrypted) {
             body += "[encrypted, so its text can't be read]";
@@ -187,15 +186,17 @@ fn text_of(part: MessagePart<'_>) -> Option<String> {
         text = detected(&part.decoded());
     }
     text.insert_str(0, &detected(&part.encoding().decode(text_among_headers(part))));
-    let says = |name, value| {
-        let stated = part.content_type().and_then(|kind| kind.attribute(name));
-        stated.is_some_and(|stated| stated.eq_ignore_ascii_case(value))
-    };
+    let says = |name, value| parameter(part, name).eq_ignore_ascii_case(value);
     Some(match part.kind() {
         PartKind::Html => super::html::message(&text),
         _ if says("format", "flowed") && says("delsp", "yes") => unflowed(&text),
         _ => text,
     })
+}
+
+/// A parameter of its `Content-Type`, which is empty if it has none.
+fn parameter<'m>(part: MessagePart<'m>, name: &str) -> &'m str {
+    part.content_type().and_then(|kind| kind.attribute(name)).unwrap_or_default()
 }
 
 fn detected(bytes: &[u8]) -> String {
@@ -204,7 +205,7 @@ fn detected(bytes: &[u8]) -> String {
 
 /// Whether `part` names no encoding or a wrong one, going by the `text` that the library made of it.
 fn is_mislabelled(part: MessagePart<'_>, text: &str) -> bool {
-    let label = part.content_type().and_then(|kind| kind.attribute("charset")).unwrap_or_default();
+    let label = parameter(part, "charset");
     if label.eq_ignore_ascii_case("us-ascii") {
         return !text.is_ascii();
     }

@@ -67,7 +67,9 @@ impl Field {
     pub(crate) fn write(&self, style: Style, inline: &mut Inline) {
         let (name, arguments) = first_argument(&self.instruction);
         if name.eq_ignore_ascii_case("HYPERLINK") {
-            address_in(arguments).inspect(|address| inline.push_address(address));
+            if let Some(address) = address_in(arguments) {
+                inline.push_address(&address);
+            }
         } else if let Some(text) = self.text() {
             inline.push(style, &text);
         }

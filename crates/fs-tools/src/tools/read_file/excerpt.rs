@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 use std::io::{self, Read, Seek};
+use std::time::Duration;
 
 use fs_content::{Contents, Portion};
 use fs_outline::Language;
-use fs_sandbox::File;
+use fs_sandbox::{File, Metadata};
 use fs_text::{Buffer, Bytes, Image, LineStart, Opened, Origin, PageSize, Position, Text, Wanted};
 use mcp_dispatch::Context;
 use mcp_dispatch::protocol::Content;
@@ -85,6 +86,7 @@ struct Passage<'a> {
 struct Marker<'a> {
     file: &'a File,
     fingerprint: Option<Fingerprint>,
+    settling_time: Duration,
 }
 
 impl<'a> Reader<'a> {
@@ -112,7 +114,7 @@ impl<'a> Reader<'a> {
         };
         let interrupt = || call.context.is_cancelled();
         let pages = arguments.pages.as_deref();
-        let marker = Marker { file, fingerprint };
+        let mut marker = Marker { file, fingerprint, settling_time: Metadata::SETTLING_TIME };
         let failed = |error: fs_text::Error| ToolError::converting(file.path(), error);
         let painter = Painter { contents, file, interrupt: &interrupt };
         let view = match arguments.view {
@@ -128,6 +130,10 @@ impl<'a> Reader<'a> {
         let opened = contents
             .open(Cancellable(file.clone(), call.context), buffer, &portion)
             .map_err(failed)?;
+        // Nothing edits a compressed file through a memory map.
+        if matches!(opened, Opened::Text(_, Origin::Compressed(_))) {
+            marker.settling_time = Duration::ZERO;
+        }
         let is_asked_as_stored = view == fs_text::View::Source;
         if is_asked_as_stored || matches!(opened, Opened::Binary) {
             call.sandbox.require_readable_members(file)?;
@@ -332,12 +338,6 @@ impl<'a> Passage<'a> {
         let is_guess = self.continues_guess || self.text.basis() != fs_text::Basis::Known;
         notes.extend(notes::encoding(self.text.encoding(), !is_guess, page.undecodable));
 
-        if !page.is_last
-            && marker.fingerprint.is_none()
-            && matches!(self.origin, Origin::Compressed(_))
-        {
-            marker.fingerprint = Some(Fingerprint::of_compressed(marker.file)?);
-        }
         let next =
             (!page.is_last).then(|| marker.at(page.end.offset)).transpose()?.map(|bookmark| {
                 Bookmark {
@@ -369,7 +369,9 @@ impl Marker<'_> {
     fn at(&mut self, offset: u64) -> Result<Bookmark> {
         let fingerprint = match self.fingerprint {
             Some(fingerprint) => fingerprint,
-            None => *self.fingerprint.insert(Fingerprint::of(self.file)?),
+            None => {
+                *self.fingerprint.insert(Fingerprint::settling_in(self.settling_time, self.file)?)
+            }
         };
         Ok(Bookmark {
             offset,

@@ -167,7 +167,9 @@ impl<'a> Reader<'a> {
                 return self.fields.separate();
             }
             ('\u{15}', _) => {
-                self.fields.end().inspect(|field| field.write(run.style, inline));
+                if let Some(field) = self.fields.end() {
+                    field.write(run.style, inline);
+                }
                 return;
             }
             ('\u{1}', _) if run.is_form_data => {

@@ -240,7 +240,11 @@ impl<'a, 'p> Body<'a, 'p> {
                 self.fields.begin();
             }
             Some("separate") => self.fields.separate(),
-            _ => _ = self.fields.end().inspect(|field| self.end_field(field, style, paragraph)),
+            _ => {
+                if let Some(field) = self.fields.end() {
+                    self.end_field(&field, style, paragraph);
+                }
+            }
         }
     }
 
