@@ -2,7 +2,8 @@
 //!
 //! Handing a request to another thread costs more than most requests do. So the thread that reads a
 //! message also runs it, and then goes back to reading. Meanwhile the caller's thread supervises: if
-//! the input has been left alone for a whole [`TICK`], it starts another thread to take it up.
+//! the input has been left alone for a whole [`TICK`], it has another thread take it up. One thread that
+//! has run out of work waits in reserve for that, or every slow call would cost a new one.
 
 use std::collections::VecDeque;
 use std::io::{self, Read, Write};
@@ -35,6 +36,7 @@ struct Workers {
     limits: Limits,
     state: Mutex<State>,
     supervisor: Condvar,
+    reserve: Condvar,
 }
 
 #[derive(Default)]
@@ -49,6 +51,7 @@ struct State {
     queue: VecDeque<(Job, usize)>,
     held_bytes: usize,
     supervisor_sleeps: bool,
+    has_reserve: bool,
 }
 
 pub(crate) fn serve(
@@ -67,6 +70,7 @@ pub(crate) fn serve(
             ..State::default()
         }),
         supervisor: Condvar::new(),
+        reserve: Condvar::new(),
     });
     dispatcher.attach(&workers.session, workers.output.clone());
     let read = workers.supervise();
@@ -80,17 +84,8 @@ impl Workers {
         let mut seen = 0;
         while !(state.threads == 0 && state.ended.is_some() || self.output.is_closed()) {
             let stalled = std::mem::replace(&mut seen, state.messages_read) == state.messages_read;
-            if stalled
-                && self.may_read(&state)
-                && state.threads < self.limits.running_calls + SPARE_THREADS
-            {
-                let workers = self.clone();
-                match std::thread::Builder::new().name("stdio".into()).spawn(move || workers.work())
-                {
-                    Ok(_) => state.threads += 1,
-                    Err(error) if state.threads == 0 => return Err(error),
-                    Err(_) => {} // The threads there are will get to it.
-                }
+            if stalled && self.may_read(&state) {
+                self.call_a_reader(&mut state)?;
             }
             // An idle server must not wake a thousand times a second.
             state.supervisor_sleeps = stalled && state.input.is_none();
@@ -100,7 +95,22 @@ impl Workers {
                 MutexGuard::unlocked(&mut state, || self.session.expire_waiting());
             }
         }
+        self.reserve.notify_one();
         state.ended.take().unwrap_or(Ok(()))
+    }
+
+    fn call_a_reader(self: &Arc<Self>, state: &mut State) -> io::Result<()> {
+        if state.has_reserve {
+            self.reserve.notify_one();
+        } else if state.threads < self.limits.running_calls + SPARE_THREADS {
+            let workers = self.clone();
+            match std::thread::Builder::new().name("stdio".into()).spawn(move || workers.work()) {
+                Ok(_) => state.threads += 1,
+                Err(error) if state.threads == 0 => return Err(error),
+                Err(_) => {} // The threads there are will get to it.
+            }
+        }
+        Ok(())
     }
 
     fn may_read(&self, state: &State) -> bool {
@@ -120,8 +130,12 @@ impl Workers {
                 state.held_bytes -= bytes;
             } else if self.may_read(&state) {
                 self.read_one(&mut state);
-            } else {
+            } else if state.has_reserve || state.ended.is_some() {
                 break;
+            } else {
+                state.has_reserve = true;
+                self.reserve.wait(&mut state);
+                state.has_reserve = false;
             }
         }
         state.threads -= 1;
@@ -138,6 +152,7 @@ impl Workers {
         });
         let Ok(Some((job, bytes))) = accepted else {
             state.ended = Some(accepted.map(drop));
+            self.reserve.notify_one();
             return MutexGuard::unlocked(state, || self.session.close());
         };
         state.input = Some(input);
