@@ -1,9 +1,10 @@
 //! The transport's promises, over real pipes.
 
+use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Lines, PipeReader, PipeWriter, Write, pipe};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::thread::{self, JoinHandle};
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle, ThreadId};
 use std::time::Duration;
 
 use mcp_dispatch::Dispatcher;
@@ -18,15 +19,20 @@ struct Peer {
     output: Option<Lines<BufReader<PipeReader>>>,
     server: JoinHandle<std::io::Result<()>>,
     hanging: Arc<AtomicUsize>,
+    /// Those that `hang` has run on.
+    threads: Arc<Mutex<HashSet<ThreadId>>>,
 }
 
 /// Serves `hang`, which runs until it is cancelled, and `big`, which overfills a pipe.
 fn start(limits: Limits) -> Peer {
     let hanging = Arc::new(AtomicUsize::new(0));
     let count = hanging.clone();
+    let threads = Arc::new(Mutex::new(HashSet::new()));
+    let seen = threads.clone();
     let tool = |name| Tool::new(name, "", json!({ "type": "object" }));
     let dispatcher = Dispatcher::builder("test", "0")
         .tool(tool("hang"), move |_: IgnoredAny, context| {
+            seen.lock().unwrap().insert(thread::current().id());
             count.fetch_add(1, SeqCst);
             while !context.is_cancelled() {
                 thread::sleep(Duration::from_millis(1));
@@ -39,7 +45,8 @@ fn start(limits: Limits) -> Peer {
     let ((requests, input), (output, replies)) = (pipe().unwrap(), pipe().unwrap());
     let server =
         thread::spawn(move || transport_stdio::serve_io(&dispatcher, requests, replies, limits));
-    Peer { input: Some(input), output: Some(BufReader::new(output).lines()), server, hanging }
+    let output = Some(BufReader::new(output).lines());
+    Peer { input: Some(input), output, server, hanging, threads }
 }
 
 impl Peer {
@@ -94,6 +101,22 @@ fn a_slow_call_holds_up_nothing_and_gets_no_reply_once_cancelled() {
     assert_eq!(peer.next()["id"], 2);
     peer.cancel(1);
     assert_eq!(peer.finish(), Vec::<Value>::new());
+}
+
+#[test]
+fn slow_calls_in_a_row_share_their_threads() {
+    let mut peer = start(Limits::default());
+    for id in 0..50 {
+        peer.call(id, "hang");
+        peer.ping();
+        peer.cancel(id);
+        while peer.hanging.load(SeqCst) > 0 {
+            thread::sleep(Duration::from_millis(1));
+        }
+    }
+    // Two are enough, unless a busy machine holds one up.
+    assert!(peer.threads.lock().unwrap().len() < 25);
+    assert!(peer.finish().is_empty());
 }
 
 #[test]
