@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::mem;
 
-use fs_sandbox::{Attributes, ErrorKind as PathError, Place, Recovery, Sandbox, Staged};
+use fs_sandbox::{Attributes, ErrorKind as PathError, Place, Recovery, Sandbox, Staged, Syncs};
 
 use crate::disk::{Directories, NewFile};
 use crate::history::{self, Stored};
@@ -65,7 +65,6 @@ impl<'a> Applier<'a> {
                 continue;
             }
             self.put_files(&mem::take(&mut batch), stored)?;
-            self.sync_record(stored)?;
             let outcome = self.take(action, step);
             self.count(outcome)?;
         }
@@ -73,13 +72,13 @@ impl<'a> Applier<'a> {
     }
 
     /// Makes the steps that were taken durable.
-    pub(crate) fn sync(&self) -> Result<()> {
-        self.directories.sync(self.sandbox)
+    pub(crate) fn sync(&self, syncs: &mut Syncs) -> Result<()> {
+        self.directories.sync(self.sandbox, syncs)
     }
 
-    fn sync_record(&mut self, stored: &Stored) -> Result<()> {
+    fn sync_record(&mut self, stored: &Stored, syncs: &mut Syncs) -> Result<()> {
         if !self.is_record_durable {
-            stored.sync().map_err(history::failed)?;
+            stored.sync(syncs).map_err(history::failed)?;
             self.is_record_durable = true;
         }
         Ok(())
@@ -99,6 +98,7 @@ impl<'a> Applier<'a> {
     }
 
     /// Writes all the files beside their places, waits for the disk once, and then puts them there.
+    /// The record shares that wait, even if there are no files.
     fn put_files(&mut self, batch: &[FileStep<'_>], stored: &Stored) -> Result<()> {
         let mut targets = Vec::new();
         for step in batch {
@@ -117,7 +117,7 @@ impl<'a> Applier<'a> {
             let file = NewFile { tag, attributes, contents, digest: step.digest, replaces };
             files.push(file.stage(place)?);
         }
-        Staged::sync_together(&mut files, || self.sync_record(stored))?;
+        Staged::sync_together(&mut files, |syncs| self.sync_record(stored, syncs))?;
         files.into_iter().try_for_each(|file| self.count(file.commit().map_err(Error::from)))
     }
 

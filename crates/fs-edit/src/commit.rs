@@ -1,6 +1,6 @@
 //! Carrying out a plan: save and record everything, and only then take the steps.
 
-use fs_sandbox::{ErrorKind as PathError, Kind, Recovery, ResolvedPath, Sandbox};
+use fs_sandbox::{ErrorKind as PathError, Kind, Recovery, ResolvedPath, Sandbox, Syncs};
 
 use crate::apply::Applier;
 use crate::disk::{link_target, shape_of};
@@ -49,9 +49,9 @@ pub(crate) fn commit(
         // If a power cut kept only the mark, a single step would be wholly untaken, but several might
         // be taken in part and never rolled back.
         if actions.len() == 1 {
-            return history.finish_along_with(&mut stored, || applier.sync());
+            return history.finish_along_with(&mut stored, |syncs| applier.sync(syncs));
         }
-        applier.sync()?;
+        Syncs::together(|syncs| applier.sync(syncs))?;
         history.finish(&mut stored)
     });
     let Err(error) = made else {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Read};
 
 use fs_sandbox::{
-    Attributes, ErrorKind as PathError, Kind, LastLink, Place, ResolvedPath, Sandbox, Staged,
+    Attributes, ErrorKind as PathError, Kind, LastLink, Place, ResolvedPath, Sandbox, Staged, Syncs,
 };
 
 use crate::record::{Digest, Shape};
@@ -105,13 +105,13 @@ impl Directories {
         self.children.entry(parent).or_insert_with(|| place.path().clone());
     }
 
-    pub(crate) fn sync(&self, sandbox: &Sandbox) -> Result<()> {
+    pub(crate) fn sync(&self, sandbox: &Sandbox, syncs: &mut Syncs) -> Result<()> {
         for child in self.children.values() {
             // A directory that has since been removed has nothing left to sync.
             if let Ok(place) = sandbox.place(child, LastLink::Keep)
                 && place.missing_parents().is_empty()
             {
-                place.sync_parent()?;
+                place.sync_parent(syncs)?;
             }
         }
         Ok(())

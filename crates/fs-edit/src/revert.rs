@@ -5,7 +5,7 @@
 
 use std::io::{self, Read};
 
-use fs_sandbox::{Attributes, ErrorKind as PathError, LastLink, Place, Sandbox};
+use fs_sandbox::{Attributes, ErrorKind as PathError, LastLink, Place, Sandbox, Syncs};
 
 use crate::disk::{Directories, NewFile, has_shape, place_at, tail_digest};
 use crate::history::{self, Reverted, Stored};
@@ -44,7 +44,7 @@ pub(crate) fn revert(sandbox: &Sandbox, stored: &Stored) -> Result<Reverted> {
             reverted = Reverted::ExceptNewEntries(path);
         }
     }
-    reverter.directories.sync(sandbox)?;
+    Syncs::together(|syncs| reverter.directories.sync(sandbox, syncs))?;
     Ok(reverted)
 }
 

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{Read, Write};
 
 use crate::file::not_a_file;
-use crate::{AnyPath, Attributes, Error, Kind, LastLink, Result, Sandbox};
+use crate::{AnyPath, Attributes, Error, Kind, LastLink, Result, Sandbox, Syncs};
 
 impl Sandbox {
     /// All of a file's bytes, however many there are. To bound that, [open](Self::open) it.
@@ -41,6 +41,6 @@ impl Sandbox {
         let mut staged = place.stage(tag, &attributes)?;
         staged.write_all(contents.as_ref()).map_err(|cause| Error::io(place.path(), &cause))?;
         staged.commit()?;
-        place.sync_parent()
+        Syncs::together(|syncs| place.sync_parent(syncs))
     }
 }

@@ -21,6 +21,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use fs_sandbox::Syncs;
 use parking_lot::{Mutex, MutexGuard};
 
 use self::ledger::Ledger;
@@ -212,7 +213,7 @@ impl Locked<'_> {
 
     /// Marks a change as made. Once this is durable, nothing will roll it back unasked.
     pub(crate) fn finish(&mut self, stored: &mut Stored) -> Result<()> {
-        self.finish_along_with(stored, || Ok(()))
+        self.finish_along_with(stored, |_| Ok(()))
     }
 
     /// Like [`Self::finish`], but calls `sync` between making the mark and syncing it, so that a file
@@ -220,7 +221,7 @@ impl Locked<'_> {
     pub(crate) fn finish_along_with(
         &mut self,
         stored: &mut Stored,
-        sync: impl FnOnce() -> Result<()>,
+        sync: impl FnOnce(&mut Syncs) -> Result<()>,
     ) -> Result<()> {
         self.keep_as(stored, kind_of(&stored.path), sync)
     }
@@ -228,7 +229,7 @@ impl Locked<'_> {
     /// Marks a change as being undone.
     pub(crate) fn reopen(&mut self, stored: &mut Stored) -> Result<()> {
         let name = file_name(stored.number(), kind_of(&stored.path));
-        stored.move_to(self.history.unfinished().join(name), || Ok(()))
+        stored.move_to(self.history.unfinished().join(name), |_| Ok(()))
     }
 
     /// Marks some steps of `whole` as being undone. They leave it when they are settled.
@@ -268,14 +269,14 @@ impl Locked<'_> {
 
     fn remove_unfinished(&self, stored: &Stored) -> Result<()> {
         fs::remove_file(&stored.path).map_err(failed)?;
-        sync_folder(&self.history.unfinished()).map_err(failed)
+        sync_folder_of(&stored.path, fs_sandbox::sync_file).map_err(failed)
     }
 
     /// Forgets a change that was reverted, unless it holds something that couldn't be put back.
     pub(crate) fn settle(&mut self, mut stored: Stored, reverted: &Reverted) -> Result<()> {
         self.detach(&stored.record)?;
         if matches!(reverted, Reverted::ExceptOldContents(_)) {
-            return self.keep_as(&mut stored, ChangeKind::Interrupted, || Ok(()));
+            return self.keep_as(&mut stored, ChangeKind::Interrupted, |_| Ok(()));
         }
         self.remove_unfinished(&stored)
     }
@@ -284,7 +285,7 @@ impl Locked<'_> {
         &mut self,
         stored: &mut Stored,
         kind: ChangeKind,
-        meanwhile: impl FnOnce() -> Result<()>,
+        meanwhile: impl FnOnce(&mut Syncs) -> Result<()>,
     ) -> Result<()> {
         // Counted first: a ledger that says too much only brings the next recount forward.
         self.ledger.add(self.history, stored.size, kind)?;
@@ -359,8 +360,12 @@ fn private_file() -> fs::OpenOptions {
     options
 }
 
-fn sync_folder(folder: &Path) -> io::Result<()> {
-    if cfg!(unix) { fs_sandbox::sync_file(&File::open(folder)?) } else { Ok(()) }
+/// Windows has no need to.
+fn sync_folder_of(path: &Path, sync: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
+    match path.parent() {
+        Some(folder) if cfg!(unix) => sync(&File::open(folder)?),
+        _ => Ok(()),
+    }
 }
 
 /// The history's own paths are nothing that a client needs to know.

@@ -6,9 +6,10 @@ use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use fs_sandbox::Syncs;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{failed, kind_of, number_of, private_file, sync_folder};
+use super::{failed, kind_of, number_of, private_file, sync_folder_of};
 use crate::record::{Blob, Digest, Record, Step};
 use crate::{Change, ChangeKind};
 
@@ -117,9 +118,9 @@ impl Stored {
     }
 
     /// Makes a file that has just been sealed durable.
-    pub(crate) fn sync(&self) -> io::Result<()> {
-        fs_sandbox::sync_file(&self.file)?;
-        self.path.parent().map_or(Ok(()), sync_folder)
+    pub(crate) fn sync(&self, syncs: &mut Syncs) -> io::Result<()> {
+        syncs.add(&self.file)?;
+        sync_folder_of(&self.path, |folder| syncs.add(folder))
     }
 
     pub(crate) fn read(&self, blob: &Blob) -> io::Result<impl Read> {
@@ -138,7 +139,7 @@ impl Stored {
         // `path` may be its own, and Windows may refuse to replace a file that is open.
         drop(self);
         fs::rename(scratch, &path)?;
-        path.parent().map_or(Ok(()), sync_folder)?;
+        sync_folder_of(&path, fs_sandbox::sync_file)?;
         Ok(Self { record, path, size, file })
     }
 
@@ -177,11 +178,13 @@ impl Stored {
     pub(super) fn move_to(
         &mut self,
         path: PathBuf,
-        meanwhile: impl FnOnce() -> crate::Result<()>,
+        meanwhile: impl FnOnce(&mut Syncs) -> crate::Result<()>,
     ) -> crate::Result<()> {
         fs::rename(&self.path, &path).map_err(failed)?;
-        let sync = || path.parent().map_or(Ok(()), sync_folder).map_err(failed);
-        let synced = meanwhile().and_then(|()| sync());
+        let synced = Syncs::together(|syncs| {
+            meanwhile(syncs)?;
+            sync_folder_of(&path, |folder| syncs.add(folder)).map_err(failed)
+        });
         synced.inspect_err(|_| _ = fs::rename(&path, &self.path))?;
         self.path = path;
         Ok(())

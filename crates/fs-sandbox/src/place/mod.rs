@@ -15,7 +15,8 @@ use crate::policy::{Policy, Subject};
 use crate::protected::Protection;
 use crate::resolve::{Intent, Resolved};
 use crate::{
-    AnyPath, Error, ErrorKind, File, Kind, Metadata, ResolvedPath, Result, Sandbox, suggest, sys,
+    AnyPath, Error, ErrorKind, File, Kind, Metadata, ResolvedPath, Result, Sandbox, Syncs, suggest,
+    sys,
 };
 
 /// What a caller means to do with a path.
@@ -224,9 +225,9 @@ impl Place {
         sys::sync_data(&file).map_err(self.failed())
     }
 
-    /// Makes the changes to the names in its directory durable.
-    pub fn sync_parent(&self) -> Result<()> {
-        self.resolved.parent.sync().map_err(self.failed())
+    /// Makes the changes to the names in its directory durable, along with the rest of `syncs`.
+    pub fn sync_parent(&self, syncs: &mut Syncs) -> Result<()> {
+        self.resolved.parent.sync(|directory| syncs.add(directory)).map_err(self.failed())
     }
 
     fn open_in_place(&self, appending: bool) -> Result<(std::fs::File, u64)> {

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use super::{Access, Place};
 use crate::protected::TEMPORARY_PREFIX;
-use crate::{Error, ErrorKind, File, Metadata, Result, sys};
+use crate::{Error, ErrorKind, File, Metadata, Result, Syncs, sys};
 
 /// What a file has besides its contents.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -100,7 +100,7 @@ impl Staged<'_> {
     /// one. `meanwhile` runs while they are on their way to the disk. After an error, drop them all.
     pub fn sync_together<E: From<Error>>(
         files: &mut [Self],
-        meanwhile: impl FnOnce() -> Result<(), E>,
+        meanwhile: impl FnOnce(&mut Syncs) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut handles = Vec::new();
         for staged in files.iter_mut() {
@@ -108,8 +108,13 @@ impl Staged<'_> {
             sys::start_sync(&handle);
             handles.push(handle);
         }
-        meanwhile()?;
-        sys::sync_files(&handles).map_err(|(index, cause)| files[index].place.failed()(cause))?;
+        Syncs::together::<E>(|syncs| {
+            meanwhile(syncs)?;
+            for (staged, handle) in files.iter().zip(&handles) {
+                syncs.add(handle).map_err(staged.place.failed())?;
+            }
+            Ok(())
+        })?;
         files.iter_mut().for_each(|staged| staged.is_durable = true);
         Ok(())
     }

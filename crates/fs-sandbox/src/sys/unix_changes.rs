@@ -130,8 +130,8 @@ impl Dir {
         Ok(Some(self.own_metadata()?.id))
     }
 
-    pub(crate) fn sync(&self) -> io::Result<()> {
-        match self.open_dir(".").and_then(|directory| Ok(fs::fsync(directory.0)?)) {
+    pub(crate) fn sync(&self, sync: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
+        match self.open_dir(".").and_then(|directory| sync(&directory.0.into())) {
             // Some file systems can't sync a directory, and a drop box can't be opened to try.
             Err(cause)
                 if matches!(
@@ -160,19 +160,10 @@ pub fn start_sync(file: &File) {
     let _ = file;
 }
 
-/// Makes all of `files` durable. The error comes with the index of its file.
-pub(crate) fn sync_files(files: &[File]) -> Result<(), (usize, io::Error)> {
-    let device = |file: &File| file.metadata().map(|metadata| metadata.dev()).ok();
-    let devices: Vec<_> = files.iter().map(device).collect();
-    for (index, file) in files.iter().enumerate() {
-        // On macOS only a full sync empties the drive's cache, and it does so for all synced before it.
-        let is_followed =
-            devices[index].is_some() && devices[index + 1..].contains(&devices[index]);
-        let synced =
-            if is_followed { fs::fsync(file).map_err(Into::into) } else { sync_file(file) };
-        synced.map_err(|cause| (index, cause))?;
-    }
-    Ok(())
+/// Writes `file` out, and gives its device if that may still hold it in a cache.
+pub(crate) fn hand_to_drive(file: &File) -> io::Result<Option<u64>> {
+    rustix::io::retry_on_intr(|| fs::fsync(file))?;
+    if cfg!(target_os = "macos") { Ok(Some(file.metadata()?.dev())) } else { Ok(None) }
 }
 
 pub(crate) fn sync_data(file: &File) -> io::Result<()> {

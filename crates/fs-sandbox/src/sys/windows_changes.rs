@@ -103,7 +103,7 @@ impl Dir {
     }
 
     /// NTFS journals changes to names by itself.
-    pub(crate) fn sync(&self) -> io::Result<()> {
+    pub(crate) fn sync(&self, _sync: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
         Ok(())
     }
 }
@@ -122,12 +122,10 @@ pub fn sync_file(file: &File) -> io::Result<()> {
 /// Does nothing: Windows can't be asked to begin writing a file out without waiting for it.
 pub fn start_sync(_file: &File) {}
 
-/// Makes all of `files` durable. The error comes with the index of its file.
-pub(crate) fn sync_files(files: &[File]) -> Result<(), (usize, io::Error)> {
-    for (index, file) in files.iter().enumerate() {
-        sync_file(file).map_err(|cause| (index, cause))?;
-    }
-    Ok(())
+/// Writes `file` out. No device is left holding it in a cache.
+pub(crate) fn hand_to_drive(file: &File) -> io::Result<Option<u64>> {
+    sync_file(file)?;
+    Ok(None)
 }
 
 pub(crate) fn sync_data(file: &File) -> io::Result<()> {
