@@ -3,52 +3,53 @@
 
 use std::env;
 use std::fs;
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// An older loader doesn't know the packed form of relocations.
-const FIRST_GLIBC: (u32, u32) = (2, 36);
-
-fn main() {
+fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::rerun-if-changed=start.ld");
+    // That is how `mold -run` changes the linker.
+    println!("cargo::rerun-if-env-changed=LD_PRELOAD");
     let target = variable("TARGET");
     if target != variable("HOST") || !target.ends_with("-linux-gnu") {
-        return;
+        return Ok(());
     }
+    let folder = PathBuf::from(variable("OUT_DIR"));
 
-    // The loader would otherwise read 2 MB of them at each start.
-    if glibc() >= Some(FIRST_GLIBC) {
-        println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
-    }
+    // The loader would otherwise read 2 MB of relocations at each start.
+    offer_to_linker("-Wl,-z,pack-relative-relocs", &folder)?;
 
     // Scattered over the binary, the functions of the start would bring in 3 MB of their neighbours.
-    let script = format!("-T{}/start.ld", variable("CARGO_MANIFEST_DIR"));
-    if variable("PROFILE") == "release" && linker_takes(&script) {
-        println!("cargo::rustc-link-arg-bins={script}");
+    if variable("PROFILE") == "release" {
+        // A copy, since Cargo mends only paths in this folder when a checkout is moved.
+        let script = folder.join("start.ld");
+        fs::write(&script, include_str!("start.ld"))?;
+        offer_to_linker(&format!("-T{}", script.display()), &folder)?;
     }
+    Ok(())
 }
 
 fn variable(name: &str) -> String {
     env::var(name).unwrap_or_default()
 }
 
-/// Links an empty program as the binary will be, since gold and mold refuse scripts that LLD and GNU ld take.
-fn linker_takes(argument: &str) -> bool {
-    let folder = PathBuf::from(variable("OUT_DIR"));
+/// Passes `argument` on if an empty program links and runs with it. gold and mold refuse some, and
+/// packed relocations don't load on a glibc before 2.36, or from an older mold.
+fn offer_to_linker(argument: &str, folder: &Path) -> io::Result<()> {
+    fs::write(folder.join("empty.rs"), "fn main() {}")?;
     let mut rustc = Command::new(variable("RUSTC"));
-    rustc.current_dir(&folder).arg("empty.rs").arg(format!("-Clink-arg={argument}"));
+    rustc.current_dir(folder).arg("empty.rs").arg(format!("-Clink-arg={argument}"));
     rustc.args(variable("CARGO_ENCODED_RUSTFLAGS").split_terminator('\x1f'));
     if let Ok(linker) = env::var("RUSTC_LINKER") {
         rustc.arg(format!("-Clinker={linker}"));
     }
-    fs::write(folder.join("empty.rs"), "fn main() {}").is_ok()
-        && rustc.output().is_ok_and(|output| output.status.success())
+    if succeeds(rustc) && succeeds(Command::new(folder.join("empty"))) {
+        println!("cargo::rustc-link-arg-bins={argument}");
+    }
+    Ok(())
 }
 
-fn glibc() -> Option<(u32, u32)> {
-    let output = Command::new("getconf").arg("GNU_LIBC_VERSION").output().ok()?;
-    let version = String::from_utf8(output.stdout).ok()?;
-    let mut numbers = version.trim().strip_prefix("glibc ")?.split('.');
-    Some((numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?))
+fn succeeds(mut command: Command) -> bool {
+    command.output().is_ok_and(|output| output.status.success())
 }
