@@ -46,6 +46,10 @@ pub(super) struct Headers(Vec<(String, String)>);
 impl Headers {
     /// There are none unless every line up to the first empty one could be a header's.
     pub(super) fn at_start_of(text: &[u8]) -> Option<Self> {
+        // The time that starts a log's line has a colon too.
+        if text.first()?.is_ascii_digit() {
+            return None;
+        }
         // The last line may be cut short.
         let whole_lines = &text[..memchr::memrchr(b'\n', text)?];
         let mut headers: Vec<(String, String)> = Vec::new();
