@@ -1,5 +1,7 @@
 //! One message, as mail programs store and send it.
 
+use std::borrow::Cow;
+
 use crate::{Format, Sample, Storage};
 
 /// A message that is saved under one of these is meant as text.
@@ -41,30 +43,27 @@ impl Format for Mail {
 }
 
 /// The headers at the start of a file, as far as its sample has them.
-pub(super) struct Headers(Vec<(String, String)>);
+///
+/// They are borrowed, since every line of a log that starts with a time looks like one.
+pub(super) struct Headers<'a>(Vec<(&'a [u8], Cow<'a, [u8]>)>);
 
-impl Headers {
+impl<'a> Headers<'a> {
     /// There are none unless every line up to the first empty one could be a header's.
-    pub(super) fn at_start_of(text: &[u8]) -> Option<Self> {
-        // The time that starts a log's line has a colon too.
-        if text.first()?.is_ascii_digit() {
-            return None;
-        }
+    pub(super) fn at_start_of(text: &'a [u8]) -> Option<Self> {
         // The last line may be cut short.
         let whole_lines = &text[..memchr::memrchr(b'\n', text)?];
-        let mut headers: Vec<(String, String)> = Vec::new();
+        let mut headers: Vec<(&[u8], Cow<'_, [u8]>)> = Vec::new();
         for line in whole_lines.split(|byte| *byte == b'\n') {
-            let lower = |text: &[u8]| String::from_utf8_lossy(text).to_lowercase();
             match line {
                 [] | [b'\r'] => break,
-                [b' ' | b'\t', ..] => headers.last_mut()?.1 += &lower(line),
+                [b' ' | b'\t', ..] => headers.last_mut()?.1.to_mut().extend_from_slice(line),
                 _ => {
                     let is_in_name =
                         |byte: &&u8| byte.is_ascii_alphanumeric() || b"-_.".contains(byte);
                     let (name, rest) = line.split_at(line.iter().take_while(is_in_name).count());
                     match rest.strip_prefix(b":") {
                         Some(value) if !name.is_empty() => {
-                            headers.push((lower(name), lower(value)))
+                            headers.push((name, Cow::Borrowed(value)))
                         }
                         // Some programs fold a line wrongly.
                         _ if headers.len() > 3 => {}
@@ -76,8 +75,11 @@ impl Headers {
         Some(Self(headers))
     }
 
-    pub(super) fn get(&self, name: &str) -> Option<&str> {
-        self.0.iter().find(|(other, _)| other == name).map(|(_, value)| value.trim())
+    /// The value, in lower case.
+    pub(super) fn get(&self, name: &str) -> Option<String> {
+        let (_, value) =
+            self.0.iter().find(|(other, _)| other.eq_ignore_ascii_case(name.as_bytes()))?;
+        Some(String::from_utf8_lossy(value).trim().to_lowercase())
     }
 
     pub(super) fn are_a_messages(&self) -> bool {
@@ -100,7 +102,7 @@ impl Headers {
             .any(|name| self.get(name).is_some());
         let is_plain = |kind: &str| kind.starts_with("text/") && !kind.contains("name");
         let is_attached = self.get("content-disposition").is_some_and(|how| how.contains("name"));
-        is_mail && (is_attached || self.get("content-type").is_some_and(|kind| !is_plain(kind)))
+        is_mail && (is_attached || self.get("content-type").is_some_and(|kind| !is_plain(&kind)))
     }
 
     fn show_delivery(&self) -> bool {
