@@ -71,6 +71,7 @@ pub enum ContentBody {
     /// Plain text.
     Text {
         /// The text.
+        #[cfg_attr(feature = "long-texts", serde(serialize_with = "crate::escape::serialize"))]
         text: String,
     },
     /// A picture.

@@ -106,7 +106,13 @@ impl serde_json::ser::Formatter for NoLineBreaks {
         out: &mut W,
         json: &str,
     ) -> std::io::Result<()> {
-        json.split(['\n', '\r']).try_for_each(|part| out.write_all(part.as_bytes()))
+        let json = json.as_bytes();
+        let mut start = 0;
+        for end in memchr::memchr2_iter(b'\n', b'\r', json) {
+            out.write_all(&json[start..end])?;
+            start = end + 1;
+        }
+        out.write_all(&json[start..])
     }
 }
 

@@ -22,6 +22,8 @@ mod completion;
 mod content;
 pub mod encode;
 mod error;
+#[cfg(feature = "long-texts")]
+mod escape;
 mod input;
 mod json;
 mod lifecycle;
