@@ -20,6 +20,9 @@ fn main() -> io::Result<()> {
     // The loader would otherwise read 2 MB of relocations at each start.
     offer_to_linker("-Wl,-z,pack-relative-relocs", &folder)?;
 
+    // With the unwinder linked in, there is one shared library less to load.
+    offer_to_linker("-Wl,--whole-archive,-l:libgcc_eh.a,--no-whole-archive", &folder)?;
+
     // Scattered over the binary, the functions of the start would bring in 3 MB of their neighbours.
     if variable("PROFILE") == "release" {
         // A copy, since Cargo mends only paths in this folder when a checkout is moved.

@@ -106,6 +106,9 @@ impl Spec {
 
 /// `description`, with the formats that this build opens in place of the words in braces.
 fn with_formats(description: &str) -> String {
+    if !description.contains('{') {
+        return description.to_owned();
+    }
     let names: String = fs_text::formats().map(|format| format!(", {}", format.name())).collect();
     let has_documents = fs_text::formats().any(|format| format.kind() == fs_text::Kind::Document);
     let documents = if has_documents { ", documents and mail too" } else { "" };

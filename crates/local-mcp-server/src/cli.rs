@@ -21,6 +21,7 @@ pub(crate) struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Run one tool and print its reply; exits with 1 if the tool fails
     Call(Call),

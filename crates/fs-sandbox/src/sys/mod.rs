@@ -120,7 +120,8 @@ fn follow(
             links.push(path);
             follow(&target, links, check)
         }
-        // Canonical for the sake of letter case and short names; the links are gone already.
+        // The links are gone already. Other systems still have letter case and short names to settle.
+        Err(_) if cfg!(target_os = "linux") => Ok(path),
         Err(_) => Ok(std::fs::canonicalize(&path).unwrap_or(path)),
     }
 }
