@@ -63,6 +63,8 @@ impl Server {
             "--features",
             self.transport,
         ]);
+        // Cargo's default, as in an embedder's project. This workspace's own is for its binary.
+        command.env("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "16");
         let output = command.env("CARGO_TARGET_DIR", self.built.path()).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
